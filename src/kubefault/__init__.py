@@ -1,0 +1,1 @@
+"""Break throwaway Kubernetes nodes beneath the kubelet, and assert on what it did."""

@@ -1,0 +1,9 @@
+"""Folders that sit at the top of a checkout, and inside the package in a wheel."""
+
+from pathlib import Path
+
+_PACKAGE = Path(__file__).parent
+_ROOT = _PACKAGE / "data" if (_PACKAGE / "data").is_dir() else _PACKAGE.parents[1]
+
+PROVISIONING = _ROOT / "provisioning"
+SCENARIOS = _ROOT / "scenarios"

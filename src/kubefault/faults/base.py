@@ -1,0 +1,66 @@
+"""A fault is shell: scripts whose parameters arrive in the environment."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import ClassVar, Literal
+
+from kubefault.node.layout import Layout
+from kubefault.schema import Model, as_text
+from kubefault.selection import Selection
+
+Phase = Literal["prepare", "inject", "landed", "witness", "undo"]
+KillMode = Literal["process", "control-group", "mixed", "none"]
+
+_PHASES: tuple[Phase, ...] = ("prepare", "inject", "landed", "witness", "undo")
+_QUESTIONS = ("landed", "witness")
+_LIBRARY = Path(__file__).with_name("library.sh")
+
+
+@dataclass(frozen=True)
+class Target:
+    """What a fault may ask about the node that it is aimed at."""
+
+    layout: Layout
+    pod_uid: Callable[[Selection], str]
+
+
+class Fault(Model):
+    """The fields are the parameters. `script` is a bash file with a function for each phase.
+
+    `inject` breaks the node, and `landed` exits 0 if it is broken and 1 if not. The others are
+    optional: `prepare` notes how things stand, `undo` makes this a fault that lasts, and `witness`
+    looks for the proof that only a later step can bring about.
+    """
+
+    name: ClassVar[str]
+    script: ClassVar[Path]
+    helpers: ClassVar[tuple[Path, ...]] = ()
+    seconds: ClassVar[float] = 180
+
+    def scripts(self) -> dict[Phase, str]:
+        text = "\n".join(path.read_text() for path in (_LIBRARY, *self.helpers, self.script))
+        return {
+            phase: strict_unless_question(phase, f"{text}\n{phase}\n")
+            for phase in _PHASES
+            if re.search(rf"^{phase}\(\)", text, re.MULTILINE)
+        }
+
+    def environment(self, target: Target) -> dict[str, str]:
+        """Each parameter in upper case. A unit's role becomes its name, and a pod its UID."""
+        variables = {}
+        for name, value in self:
+            if isinstance(value, Selection):
+                variables[f"{name.upper()}_UID"] = target.pod_uid(value)
+            elif name == "unit":
+                variables["UNIT"] = target.layout.unit(value)
+            else:
+                words = value if isinstance(value, list) else [] if value is None else [value]
+                variables[name.upper()] = " ".join(map(as_text, words))
+        return variables
+
+
+def strict_unless_question(phase: Phase, script: str) -> str:
+    """An action stops at its first error. A question answers with its last command."""
+    return script if phase in _QUESTIONS else f"set -e\n{script}"

@@ -1,0 +1,1 @@
+"""What a guest is made from, and the cache that keeps it."""

@@ -1,0 +1,130 @@
+"""The base guest: Debian with a container runtime and no Kubernetes. It needs no root."""
+
+import os
+import platform
+import shlex
+import shutil
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+from kubefault.errors import LabError
+from kubefault.images import programs
+from kubefault.images.archive import packed
+from kubefault.images.cache import cached
+from kubefault.images.keyring import debian_mirror, keyring_for
+from kubefault.progress import stage
+
+SUITES = {"debian-13": "trixie", "debian-12": "bookworm"}
+
+_GUEST_FILES = Path(__file__).with_name("guest")
+_PACKAGES = """
+    apparmor bindfs busybox-static conntrack containerd containernetworking-plugins curl dbus
+    etcd-server fuse3 iproute2 iptables kmod linux-image-cloud-amd64 openssh-server openssl procps
+    runc snapd systemd systemd-sysv udev
+""".split()  # noqa: SIM905
+
+
+@dataclass(frozen=True)
+class BaseGuest:
+    folder: Path
+
+    @property
+    def disk(self) -> Path:
+        return self.folder / "disk.raw"
+
+    @property
+    def kernel(self) -> Path:
+        return self.folder / "vmlinuz"
+
+    @property
+    def initrd(self) -> Path:
+        return self.folder / "initrd.img"
+
+    @property
+    def key(self) -> Path:
+        return self.folder / "id_ed25519"
+
+    @property
+    def host_key(self) -> Path:
+        return self.folder / "host_key.pub"
+
+    def layer(self, name: str) -> Path:
+        """A container image layer made of the guest's own programs."""
+        return self.folder / f"{name}.tar"
+
+
+def base_guest(os_name: str) -> BaseGuest:
+    suite = SUITES[os_name]
+
+    def build(folder: Path) -> None:
+        _check_host()
+        with stage(f"building the {os_name} guest"):
+            _build(suite, BaseGuest(folder))
+
+    return BaseGuest(cached(os_name, [suite, *_PACKAGES, _GUEST_FILES], build))
+
+
+def _check_host() -> None:
+    if (platform.system(), platform.machine()) != ("Linux", "x86_64"):
+        raise LabError("a Debian guest can only be built on x86-64 Linux")
+    for program in ("mmdebstrap", "mke2fs", "ssh-keygen"):
+        programs.find(program)
+    if os.geteuid() != 0:
+        try:
+            programs.run("mmdebstrap", "--unshare-helper", "true", cwd=Path("/"))
+        except LabError as error:
+            raise LabError(
+                "building a guest without root needs user namespaces: the package uidmap, and a "
+                f"range for your user in /etc/subuid and /etc/subgid. {error}"
+            ) from error
+
+
+def _build(suite: str, guest: BaseGuest) -> None:
+    programs.run("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-C", "kubefault", "-f", guest.key)
+    tarball = guest.folder / "root.tar"
+    _bootstrap(suite, guest, tarball)
+
+    # Only mmdebstrap may make a user namespace on Ubuntu 24.04, so the disk is made inside its
+    # own. Users in there cannot enter the cache: the data goes through stdin and stdout.
+    results = guest.folder / "results.tar"
+    script = (_GUEST_FILES / "make-disk.sh").read_text()
+    helper = [] if os.geteuid() == 0 else ["mmdebstrap", "--unshare-helper"]
+    with tarball.open("rb") as stdin, results.open("wb") as stdout:
+        programs.run(
+            *helper, "sh", "-c", script, stdin=stdin, stdout=stdout, seconds=900, cwd=Path("/")
+        )
+    programs.run("tar", "--no-same-owner", "-xf", results, "-C", guest.folder, seconds=600)
+    tarball.unlink()
+    results.unlink()
+
+
+def _bootstrap(suite: str, guest: BaseGuest, tarball: Path) -> None:
+    keyring = keyring_for(suite)
+    with tempfile.TemporaryDirectory(prefix="kubefault-", dir="/var/tmp") as name:
+        # apt runs under other user IDs, so what it reads must be open to all.
+        inputs = Path(name)
+        shutil.copyfile(keyring, inputs / "debian.gpg")
+        shutil.copyfile(f"{guest.key}.pub", inputs / "key.pub")
+        (inputs / "files.tar").write_bytes(packed(_GUEST_FILES / "root").getvalue())
+        for path in (inputs, *inputs.iterdir()):
+            path.chmod(0o755)
+        with tarball.open("wb") as stdout:
+            programs.run(
+                "mmdebstrap",
+                f"--mode={'root' if os.geteuid() == 0 else 'unshare'}",
+                "--variant=minbase",
+                "--format=tar",
+                f"--include={','.join(_PACKAGES)}",
+                '--aptopt=Acquire::Retries "3"',
+                f"--essential-hook=tar-in {shlex.quote(f'{inputs}/files.tar')} /",
+                f"--customize-hook=upload {shlex.quote(f'{inputs}/key.pub')} /etc/ssh/root.pub",
+                '--customize-hook=chroot "$1" sh /usr/lib/kubefault/prepare.sh',
+                suite,
+                "-",
+                f"deb [signed-by={inputs}/debian.gpg] {debian_mirror()} {suite} main",
+                stdout=stdout,
+                env={"TMPDIR": "/var/tmp"},
+                cwd=inputs,
+                seconds=3600,
+            )

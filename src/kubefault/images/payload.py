@@ -1,0 +1,54 @@
+"""What a guest lacks to be a node: binaries and container images, on a disk of their own.
+
+Keeping them off the base guest lets every Kubernetes version share it, and a disk spares an
+emulated CPU from receiving hundreds of megabytes over SSH.
+"""
+
+import shutil
+from pathlib import Path
+
+from kubefault.images import programs
+from kubefault.images.cache import cached
+from kubefault.images.conda import kubernetes_binaries
+from kubefault.images.containers import write_image, write_layer
+from kubefault.images.debian import BaseGuest
+from kubefault.progress import stage
+
+_FORMAT = "1"
+_CONTROL_PLANE = ("kube-apiserver", "kube-controller-manager", "kube-scheduler")
+
+
+def payload_disk(guest: BaseGuest, version: str) -> Path:
+    def build(folder: Path) -> None:
+        binaries = kubernetes_binaries(version)
+        with stage(f"packing Kubernetes {version} and its images"):
+            content = folder / "content"
+            shutil.copytree(binaries, content / "bin")
+            _write_workload_images(guest, content / "images/workload")
+            _write_kubeadm_images(guest, binaries, version, content / "images/kubeadm")
+            programs.run(
+                *("mke2fs", "-q", "-t", "ext4", "-O", "^has_journal", "-L", "payload"),
+                *("-d", content, folder / "disk.raw", "2G"),
+            )
+            shutil.rmtree(content)
+
+    return cached(f"payload-{version}", [_FORMAT, guest.folder.name], build) / "disk.raw"
+
+
+def _write_workload_images(guest: BaseGuest, folder: Path) -> None:
+    folder.mkdir(parents=True)
+    layers = [guest.layer("busybox")]
+    tags = [f"docker.io/library/busybox:{tag}" for tag in ("stable", "latest")]
+    write_image(folder / "busybox.tar", tags, layers, ["sh"])
+    write_image(folder / "pause.tar", ["localhost/pause:lab"], layers, ["sleep", "2147483647"])
+
+
+def _write_kubeadm_images(guest: BaseGuest, binaries: Path, version: str, folder: Path) -> None:
+    folder.mkdir(parents=True)
+    write_image(folder / "etcd.tar", ["registry.k8s.io/etcd:lab"], [guest.layer("etcd")])
+    for name in (*_CONTROL_PLANE, "kube-proxy"):
+        layer = write_layer(folder / "binary.tar", binaries / name)
+        tools = [guest.layer("iptables")] if name == "kube-proxy" else []
+        tag = f"registry.k8s.io/{name}:v{version}"
+        write_image(folder / f"{name}.tar", [tag], [*tools, layer])
+        layer.unlink()

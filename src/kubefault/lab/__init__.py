@@ -1,0 +1,1 @@
+"""A restored cluster: its nodes, its API client and its active faults."""

@@ -1,0 +1,24 @@
+"""What is copied off a node before it is destroyed."""
+
+from contextlib import suppress
+from pathlib import Path
+
+from kubefault.errors import LabError
+from kubefault.lab.cluster import Cluster
+
+_COMMANDS = {
+    "journal.log": 'journalctl -q --no-hostname -o short-precise --since "@$SINCE"',
+    "processes.txt": "ps -ww -N --ppid 2 -p 2 -o pid,ppid,stat,etimes,label,cgroup:160,args",
+    "containers.log": "tail -n 100 /var/log/pods/*/*/*.log",
+}
+
+
+def gather_logs(cluster: Cluster, since_epoch: float, folder: Path) -> None:
+    """Never raises for a node that is past answering: that must not hide the first error."""
+    for node in cluster.nodes.values():
+        (folder / node.name).mkdir(exist_ok=True)
+        (folder / node.name / "console.log").write_text(cluster.machine.console(), "utf-8")
+        with suppress(LabError):
+            for name, command in _COMMANDS.items():
+                result = node.run(command, seconds=30, env={"SINCE": str(int(since_epoch))})
+                (folder / node.name / name).write_text(result.stdout + result.stderr, "utf-8")

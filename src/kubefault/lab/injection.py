@@ -1,0 +1,108 @@
+"""One fault on one node, from its injection to its undo, with every proof written down."""
+
+from kubefault.errors import StepFailed
+from kubefault.faults.base import Fault, Phase, Target
+from kubefault.history import FaultBegan, FaultReport, FaultState, History, ObjectSeen
+from kubefault.node.channel import Result
+from kubefault.node.node import Node
+from kubefault.selection import Selection, uid_on_node
+
+
+class Injection:
+    def __init__(self, fault: Fault, node: Node, history: History, index: int) -> None:
+        self.fault, self.node, self._history, self._index = fault, node, history, index
+        self._scripts = fault.scripts()
+        self._environment = {
+            "STATE": f"/var/lib/kubefault/faults/{index}",
+            **fault.environment(Target(node.layout, self._pod_uid)),
+        }
+        self._awaits_witness = "witness" in self._scripts
+        self._notes_read = 0
+        self.needs_undo = False
+
+    def inject(self, *, setup: bool) -> None:
+        """Raises unless `landed` is false before and true after."""
+        self.node.must('mkdir -p "$STATE" && : >"$STATE/notes"', env=self._environment)
+        if "prepare" in self._scripts and not (prepared := self._run("prepare")).ok:
+            raise StepFailed(f"{self.fault.name} cannot start, {prepared.complaint}")
+        self._history.add(
+            FaultBegan(
+                at=self._history.now(),
+                index=self._index,
+                name=self.fault.name,
+                node=self.node.name,
+                setup=setup,
+                environment=self._environment,
+                scripts={str(phase): script for phase, script in self._scripts.items()},
+            )
+        )
+        if (before := self._run("landed")).exit != 1:
+            self._miss(f"before the injection, `landed` should exit 1, not {before.complaint}")
+        self.needs_undo = "undo" in self._scripts
+        if not (injected := self._run("inject")).ok:
+            self._miss(f"the injection failed, {injected.complaint}")
+        if not (after := self._run("landed")).ok:
+            self._miss(f"it did not land, {after.complaint}")
+        self._report("landed", after.stdout)
+        self._copy_notes()
+
+    def confirm(self, check: str) -> None:
+        """A check that held says nothing if the fault had healed by then."""
+        if self.needs_undo:
+            if not (still := self._run("landed")).ok:
+                self._report(
+                    "lapsed", f"it was not in place at the end of {check}, {still.complaint}"
+                )
+            self._copy_notes()
+
+    def seek_witness(self) -> None:
+        """For a fault that only a later step can prove. Asked once, at the last moment."""
+        if self._awaits_witness:
+            self._awaits_witness = False
+            seen = self._run("witness")
+            self._report("witnessed" if seen.ok else "missed", seen.stdout or seen.complaint)
+
+    def undo(self) -> None:
+        self.seek_witness()
+        self.needs_undo = False
+        if not (undone := self._run("undo")).ok:
+            why = undone.complaint
+        elif (after := self._run("landed")).exit != 1:
+            why = f"afterwards, `landed` should exit 1, not {after.complaint}"
+        else:
+            self._report("undone", after.stdout)
+            self._copy_notes()
+            return
+        self._report("undo-failed", why)
+        raise StepFailed(f"{self.fault.name} was not undone: {why}")
+
+    def _miss(self, why: str) -> None:
+        self._report("missed", why)
+        raise StepFailed(f"{self.fault.name} is unproven: {why}")
+
+    def _run(self, phase: Phase) -> Result:
+        return self.node.run(
+            self._scripts[phase], seconds=self.fault.seconds, env=self._environment
+        )
+
+    def _report(self, state: FaultState, detail: str, at: float | None = None) -> None:
+        at = self._history.now() if at is None else at
+        self._history.add(FaultReport(at=at, index=self._index, state=state, detail=detail.strip()))
+
+    def _copy_notes(self) -> None:
+        notes = self.node.run('cat "$STATE/notes"', env=self._environment).stdout.splitlines()
+        for note in notes[self._notes_read :]:
+            stamp, _, text = note.partition(" ")
+            self._report("note", text, at=round(float(stamp) - self._history.epoch, 6))
+        self._notes_read = len(notes)
+
+    def _pod_uid(self, pods: Selection) -> str:
+        latest = {
+            seen.object["metadata"]["uid"]: seen
+            for seen in self._history.of(ObjectSeen)
+            if seen.resource == "pod" and pods.covers(seen.object)
+        }
+        present = [seen.object for seen in latest.values() if not seen.deleted]
+        if len(present) != 1:
+            raise StepFailed(f"{self.fault.name} needs one {pods}, and there are {len(present)}")
+        return uid_on_node(present[0])

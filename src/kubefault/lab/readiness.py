@@ -1,0 +1,61 @@
+"""A cluster is worth a snapshot once a pod has lived and died on it, and left nothing."""
+
+import time
+from collections.abc import Callable
+
+from kubefault.errors import LabError
+from kubefault.lab.cluster import Cluster
+from kubefault.lab.pods import pod_manifest
+from kubefault.observe.api import PODS, ApiError, Json
+
+_STAGE_SECONDS = 300
+_PROBE = "kubefault-probe"
+
+
+def wait_until_ready(cluster: Cluster) -> None:
+    api, node = cluster.api, cluster.node()
+
+    def create_probe() -> str:
+        api.apply(pod_manifest(_PROBE, "exec sleep 9999"))
+        return ""
+
+    def unready_pods() -> str:
+        pods = api.get(PODS.path())["items"]
+        return "; ".join(filter(None, map(_why_unready, pods)))
+
+    def probe_remains() -> str:
+        if any(pod["metadata"]["name"] == _PROBE for pod in api.get(PODS.path())["items"]):
+            return "the pod"
+        return node.must(f'find "$KUBELET_ROOT/pods" -maxdepth 1 -name {uid}')
+
+    try:
+        _until_nothing("the API server to accept a pod", create_probe)
+        _until_nothing("every pod to be Ready", unready_pods)
+        uid = api.get(PODS.path("default", _PROBE))["metadata"]["uid"]
+        api.delete(PODS.path("default", _PROBE))
+        _until_nothing("a deleted pod to go", probe_remains)
+    except (ApiError, LabError) as error:
+        journal = node.run('journalctl -q -n 15 -o cat -u "$KUBELET_UNIT"').stdout
+        raise LabError(f"{error}\nThe kubelet's log ended with:\n{journal}") from error
+
+
+def _why_unready(pod: Json) -> str:
+    conditions = pod["status"].get("conditions", [])
+    if any(c["type"] == "Ready" and c["status"] == "True" for c in conditions):
+        return ""
+    reasons = [c["message"] for c in conditions if "message" in c] or [pod["status"]["phase"]]
+    return f"{pod['metadata']['name']}: {reasons[0]}"
+
+
+def _until_nothing(awaited: str, obstacle: Callable[[], str]) -> None:
+    deadline = time.monotonic() + _STAGE_SECONDS
+    while True:
+        try:
+            seen = obstacle()
+        except ApiError as error:
+            seen = str(error)
+        if not seen:
+            return
+        if time.monotonic() > deadline:
+            raise LabError(f"gave up waiting for {awaited} after {_STAGE_SECONDS} s: {seen}")
+        time.sleep(1)

@@ -1,0 +1,159 @@
+"""One kept SSH connection. Every command has a deadline, and none is ever sent twice."""
+
+import base64
+import io
+import logging
+import select
+import shlex
+import socket
+import threading
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import BinaryIO
+
+import paramiko
+
+from kubefault.errors import LabError
+
+# Refused logins are routine while a guest boots; the last one is reported in our own error.
+_SSH_LOG = logging.getLogger("kubefault-ssh")
+_SSH_LOG.addHandler(logging.NullHandler())
+_SSH_LOG.propagate = False
+
+_SSH_ERRORS = (paramiko.SSHException, EOFError, OSError)
+_ANSWER_SECONDS = 30
+_KEPT_BYTES = 16 * 2**20
+_TIMEOUT_EXITS = (124, 137, -1)
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    port: int
+    key: Path
+    host_key: Path
+
+
+@dataclass(frozen=True)
+class Result:
+    exit: int
+    stdout: str
+    stderr: str
+    timed_out: bool = False
+
+    @property
+    def ok(self) -> bool:
+        return self.exit == 0
+
+    @property
+    def complaint(self) -> str:
+        """How the command ended, with the last that it said."""
+        ending = "ran out of time" if self.timed_out else f"exit {self.exit}"
+        said = "\n".join((self.stderr.strip() or self.stdout.strip()).splitlines()[-12:])
+        return f"{ending}: {said}" if said else ending
+
+
+class Channel:
+    def __init__(self, endpoint: Endpoint) -> None:
+        self._endpoint = endpoint
+        self._transport: paramiko.Transport | None = None
+        self._connecting = threading.Lock()
+
+    def wait_for_login(self, seconds: float, while_alive: Callable[[], None]) -> None:
+        deadline = time.monotonic() + seconds
+        while True:
+            while_alive()
+            try:
+                self._connection(patience=5)
+                return
+            except _SSH_ERRORS as error:
+                if time.monotonic() > deadline:
+                    raise LabError(f"no SSH login within {seconds:.0f} s: {error!r}") from error
+                time.sleep(0.5)
+
+    def run(self, script: str, seconds: float, env: Mapping[str, str] | None = None) -> Result:
+        """Run a bash script as root. The guest kills it once `seconds` have passed."""
+        exports = "".join(f"export {k}={shlex.quote(v)}\n" for k, v in (env or {}).items())
+        # Sent on stdin, so that a script's `pgrep -f` does not find the script itself.
+        text = f"{exports}eval {shlex.quote(script)} </dev/null\n"
+        return self._execute("bash -s", io.BytesIO(text.encode()), seconds)
+
+    def pipe(self, data: BinaryIO, command: str, seconds: float) -> Result:
+        """Run a command that reads `data` from its standard input."""
+        return self._execute(f"bash -c {shlex.quote(command)}", data, seconds)
+
+    def close(self) -> None:
+        if self._transport is not None:
+            self._transport.close()
+
+    def _connection(self, patience: float = _ANSWER_SECONDS) -> paramiko.Transport:
+        with self._connecting:
+            if self._transport is None or not self._transport.is_active():
+                self._transport = self._log_in(patience)
+            return self._transport
+
+    def _log_in(self, patience: float) -> paramiko.Transport:
+        endpoint = self._endpoint
+        link = socket.create_connection(("127.0.0.1", endpoint.port), timeout=patience)
+        link.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        transport = paramiko.Transport(link)
+        transport.set_log_channel(_SSH_LOG.name)
+        transport.banner_timeout = patience
+        host_key = base64.b64decode(endpoint.host_key.read_text().split()[1])
+        try:
+            transport.connect(
+                hostkey=paramiko.Ed25519Key(data=host_key),
+                username="root",
+                pkey=paramiko.Ed25519Key(filename=str(endpoint.key)),
+            )
+        except BaseException:
+            transport.close()
+            raise
+        return transport
+
+    def _execute(self, command: str, stdin: BinaryIO, seconds: float) -> Result:
+        started = time.monotonic()
+        # Closing the connection wakes paramiko from any wait, including those without a timeout.
+        watchdog = threading.Timer(seconds + _ANSWER_SECONDS, self.close)
+        watchdog.daemon = True
+        watchdog.start()
+        try:
+            with self._connection().open_session(timeout=_ANSWER_SECONDS) as session:
+                session.exec_command(f"exec timeout -k 2 {seconds:.1f} {command}")
+                while chunk := stdin.read(2**20):
+                    session.sendall(chunk)
+                session.shutdown_write()
+                stdout, stderr = _drain(session)
+                status = session.recv_exit_status()
+                if status == -1 and not session.get_transport().is_active():
+                    raise EOFError("the connection closed in mid-command")
+        except _SSH_ERRORS as error:
+            waited = time.monotonic() - started
+            raise LabError(f"the node stopped answering after {waited:.0f} s: {error}") from error
+        finally:
+            watchdog.cancel()
+        timed_out = status in _TIMEOUT_EXITS and time.monotonic() - started >= seconds
+        # SSH has no exit status for a command that a signal ended.
+        return Result(137 if status == -1 else status, stdout, stderr, timed_out)
+
+
+def _drain(session: paramiko.Channel) -> tuple[str, str]:
+    """Read both streams at once, so that neither can block the other. Keep the end of each."""
+    stdout, stderr = bytearray(), bytearray()
+    quiet_since_exit = 0
+    # A background child may hold the streams open for ever: after the exit, silence is the end.
+    while quiet_since_exit < 10:
+        ended = session.eof_received or session.closed
+        if session.recv_ready():
+            stdout += session.recv(2**20)
+            del stdout[:-_KEPT_BYTES]
+        elif session.recv_stderr_ready():
+            stderr += session.recv_stderr(2**20)
+            del stderr[:-_KEPT_BYTES]
+        elif ended:
+            break
+        else:
+            select.select([session], [], [], 0.2)
+            quiet_since_exit += session.exit_status_ready()
+    return stdout.decode(errors="replace"), stderr.decode(errors="replace")

@@ -1,0 +1,161 @@
+"""The census: what is on a node that no live container accounts for.
+
+A container is live if the runtime has a task for it and the API still has its pod.
+"""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import get_args
+
+from kubefault.history import (
+    CensusTaken,
+    History,
+    Leftover,
+    LeftoverKind,
+    ObjectSeen,
+    ProcessesSeen,
+)
+from kubefault.observe import processes
+from kubefault.observe.api import Json
+from kubefault.observe.processes import CONTAINER_ID, copies_in, parse_processes, pod_uid_in
+from kubefault.selection import uid_on_node
+
+INSTALLED_SCRIPT = Path(__file__).with_name("installed.sh").read_text()
+SCRIPT = processes.SCRIPT + INSTALLED_SCRIPT + Path(__file__).with_suffix(".sh").read_text()
+
+# Normal cleanup is over well within this; what lasts longer has been left behind.
+SETTLE_SECONDS = 20
+
+# containerd loads it with the first container that needs it, and keeps it.
+_DEFAULT_PROFILE = ("profile", "cri-containerd.apparmor.d")
+
+Installed = set[tuple[str, str]]
+_Found = Iterator[tuple[LeftoverKind, str, str]]
+
+
+def parse_installed(output: str) -> Installed:
+    rows = _rows(output)
+    return {(kind, what) for kind in ("drop-in", "profile") for what in rows[kind]}
+
+
+def find_leftovers(node: str, output: str, history: History, expected: Installed) -> list[Leftover]:
+    """Read the census script's output against the pods that the history knows."""
+    census = _Census(output, history)
+    found = [*census.of_processes(), *census.of_pods(), *census.of_networks()]
+    leftovers = [
+        Leftover(kind=kind, node=node, what=what, pod=census.names.get(uid, uid) or None)
+        for kind, what, uid in found
+    ]
+    for kind, what in sorted(parse_installed(output) - expected - {_DEFAULT_PROFILE}):
+        leftovers.append(Leftover.model_validate({"kind": kind, "node": node, "what": what}))
+    return leftovers
+
+
+def settled(censuses: Iterable[CensusTaken]) -> Iterator[tuple[CensusTaken, list[Leftover]]]:
+    """Each census, with those of its findings that have outlasted normal cleanup."""
+    since: dict[Leftover, float] = {}
+    for census in censuses:
+        since = {leftover: since.get(leftover, census.at) for leftover in census.found}
+        yield census, [f for f in census.found if census.at - since[f] >= SETTLE_SECONDS]
+
+
+def describe(found: list[Leftover]) -> str:
+    if not found:
+        return "no leftovers"
+    counts = Counter(leftover.kind for leftover in found)
+    tally = ", ".join(f"{counts[k]} {k}" for k in get_args(LeftoverKind) if counts[k])
+    return f"left behind: {tally}; the first is {found[0]}"
+
+
+def short_name(pod: Json) -> str:
+    metadata = pod["metadata"]
+    return f"{metadata['namespace']}/{metadata['name']}".removeprefix("default/")
+
+
+class _Census:
+    def __init__(self, output: str, history: History) -> None:
+        self._rows = _rows(output)
+        self._processes = parse_processes(output)
+
+        latest = {uid_on_node(s.object): s for s in history.of(ObjectSeen) if s.resource == "pod"}
+        self.names = {uid: short_name(seen.object) for uid, seen in latest.items()}
+        in_api = {uid: seen.object["metadata"] for uid, seen in latest.items() if not seen.deleted}
+
+        # Earlier samples still know the pod of a container whose processes have all ended.
+        ever = [p for seen in history.of(ProcessesSeen) for p in seen.processes] + self._processes
+        self._pod_of = {p.container_id: p.pod_uid for p in ever if p.container_id and p.pod_uid}
+        tasks = {row.split()[0] for row in self._rows["task"]}
+        self._live = {task for task in tasks if self._pod_of.get(task) in in_api}
+        self._live_pods = {self._pod_of[task] for task in self._live} | {
+            uid for uid, metadata in in_api.items() if "deletionTimestamp" not in metadata
+        }
+        self._orphans = {
+            p.pid: p
+            for p in self._processes
+            if not (
+                p.container_id in self._live if p.container_id else p.pod_uid in self._live_pods
+            )
+        }
+
+    def of_processes(self) -> _Found:
+        serving = {p.parent for p in self._processes if p.pid not in self._orphans}
+        for orphan in self._orphans.values():
+            what = f"pid {orphan.pid}: {orphan.command}"
+            if orphan.is_shim and orphan.pid not in serving:
+                yield "shim", what, self._pod_of.get(orphan.container_id, "")
+            # A workload's short-lived children go with their parent, and are not listed.
+            elif not orphan.is_shim and not self._has_orphan_parent(orphan.parent):
+                yield "process", what, orphan.pod_uid
+        for uid, count in Counter(p.pod_uid for p in copies_in(self._processes)).items():
+            if count > 1:
+                yield "duplicate", f"{count} copies", uid
+
+    def of_pods(self) -> _Found:
+        for cgroup in self._rows["cgroup"]:
+            if (uid := pod_uid_in(cgroup)) and uid not in self._live_pods:
+                yield "cgroup", cgroup, uid
+        for directory in self._rows["directory"]:
+            if (uid := directory.rsplit("/", 1)[-1]) not in self._live_pods:
+                yield "directory", directory, uid
+        for point in self._rows["mount"]:
+            if volume := re.search(r"/kubelet/pods/([^/]+)/", point):
+                if volume[1] not in self._live_pods:
+                    yield "mount", point, volume[1]
+            elif (container := CONTAINER_ID.search(point)) and container[0] not in self._live:
+                yield "mount", point, self._pod_of.get(container[0], "")
+
+    def of_networks(self) -> _Found:
+        in_use, abandoned = set(), {}
+        for name, *members in map(str.split, self._rows["netns"]):
+            present = [p for p in self._processes if str(p.pid) in members]
+            if any(p.pid not in self._orphans for p in present):
+                in_use.add(name)
+            elif name.startswith("cni-"):
+                abandoned[name] = present[0].pod_uid if present else ""
+                yield "netns", name, abandoned[name]
+        for row in self._rows["veth"]:
+            peer = re.search(r"link-netns (\S+)", row)
+            name = re.split(r"[:@]", row)[1].strip()
+            if "master" in row and (netns := peer[1] if peer else "") not in in_use:
+                yield "veth", name, abandoned.get(netns, "")
+        for address, *sandbox in map(str.split, self._rows["lease"]):
+            if not self._live.intersection(sandbox):
+                yield "lease", address, self._pod_of.get("".join(sandbox), "")
+        for row in self._rows["port"]:
+            protocol, _, _, _, address, *_ = row.split()
+            holders = [self._orphans.get(int(pid)) for pid in re.findall(r"pid=(\d+)", row)]
+            if holder := next(filter(None, holders), None):
+                yield "port", f"{protocol} {address}", holder.pod_uid
+
+    def _has_orphan_parent(self, parent: int) -> bool:
+        return parent in self._orphans and not self._orphans[parent].is_shim
+
+
+def _rows(output: str) -> dict[str, list[str]]:
+    rows = defaultdict(list)
+    for line in output.split("\n"):
+        kind, _, rest = line.partition("\t")
+        rows[kind].append(rest)
+    return rows

@@ -1,0 +1,38 @@
+# shellcheck shell=bash
+# Everything that a pod can leave behind, one thing a line. Follows processes.sh and installed.sh.
+# shellcheck disable=SC2154 # pod_pids is set by processes.sh
+shopt -s nullglob
+
+# each KIND COMMAND...: a census that could not look everywhere must not come back clean.
+each() {
+    local output line
+    output=$("${@:2}") || exit 2
+    while read -r line; do
+        [[ -z $line ]] || printf '%s\t%s\n' "$1" "$line"
+    done <<<"$output"
+}
+
+each task ctr --timeout 20s --connect-timeout 5s -n k8s.io tasks list
+each port ss -Hltunp
+each veth ip -o link show type veth
+
+while read -r _ _ _ _ point _; do
+    printf 'mount\t%s\n' "$point"
+done </proc/self/mountinfo
+for cgroup in "$PODS_CGROUP"/{,*/}*pod*/; do
+    printf 'cgroup\t%s\n' "${cgroup%/}"
+done
+for directory in "$KUBELET_ROOT"/pods/*; do
+    printf 'directory\t%s\n' "$directory"
+done
+for lease in /var/lib/cni/networks/*/[0-9]*; do
+    read -r sandbox <"$lease"
+    printf 'lease\t%s %s\n' "${lease##*/}" "$sandbox"
+done 2>/dev/null
+for netns in /run/netns/*; do
+    members=
+    for pid in "${pod_pids[@]}"; do
+        [[ $netns -ef /proc/$pid/ns/net ]] && members+=" $pid"
+    done
+    printf 'netns\t%s%s\n' "${netns##*/}" "$members"
+done

@@ -1,0 +1,112 @@
+"""The pytest plugin. Every pytest run loads it, so it imports the library only for a lab test."""
+
+from collections.abc import Generator, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import pytest
+
+from kubefault.plugin.options import add_options, lab_settings
+from kubefault.plugin.reporting import LAB_TEST, RESULTS, Reporter
+from kubefault.scenario.sniff import is_scenario
+
+if TYPE_CHECKING:
+    from kubefault.node.node import Node
+    from kubefault.scenario.python import Lab
+
+_MARKS = {
+    "lab": "runs on a kubefault VM; takes the keys of a scenario's `lab:`, and `reproduces`",
+    "refresh": "a kubefault test of snap refreshes",
+}
+_FIXTURES = {"lab", "node", "host"}
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    add_options(parser)
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    for name, description in _MARKS.items():
+        config.addinivalue_line("markers", f"{name}: {description}")
+    lab_settings(config)
+    config.pluginmanager.register(Reporter(config), Reporter.NAME)
+
+
+def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
+    if file_path.suffix.lower() not in (".yaml", ".yml") or not is_scenario(file_path):
+        return None
+    from kubefault.plugin.yaml_tests import ScenarioFile
+
+    return ScenarioFile.from_parent(parent, path=file_path)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
+    if metafunc.definition.get_closest_marker("lab") and _uses_our_fixtures(metafunc):
+        from kubefault.plugin.python_tests import parametrize
+
+        parametrize(metafunc)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_itemcollected(item: pytest.Item) -> None:
+    if "_kubefault_case" in getattr(item, "fixturenames", ()):
+        from kubefault.plugin.python_tests import adopt
+
+        adopt(item)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_pyfunc_call(pyfuncitem: pytest.Function) -> bool | None:
+    if LAB_TEST not in pyfuncitem.stash:
+        return None
+    from kubefault.plugin.python_tests import call_and_judge
+
+    call_and_judge(pyfuncitem)
+    return True
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(
+    item: pytest.Item, call: pytest.CallInfo[None]
+) -> Generator[None, pytest.TestReport, pytest.TestReport]:
+    report = yield
+    if (test := item.stash.get(LAB_TEST, None)) is not None:
+        # An attribute of the report, because that is what xdist carries to the controller.
+        setattr(report, RESULTS, test.results_for(call, report))
+    return report
+
+
+@pytest.fixture
+def _kubefault_case(request: pytest.FixtureRequest) -> Iterator[None]:
+    from kubefault.plugin.python_tests import running
+
+    yield from running(request.node)
+
+
+@pytest.fixture
+def lab(request: pytest.FixtureRequest) -> "Lab":
+    """A restored cluster, for a test marked `lab`."""
+    return _lab_for(request)
+
+
+@pytest.fixture
+def node(request: pytest.FixtureRequest) -> "Node":
+    """The first node of the lab, for a test marked `lab`."""
+    return _lab_for(request).node()
+
+
+def _lab_for(request: pytest.FixtureRequest) -> "Lab":
+    if LAB_TEST not in request.node.stash:
+        pytest.fail(f"the fixture `{request.fixturename}` needs @pytest.mark.lab", pytrace=False)
+    from kubefault.scenario.python import Lab
+
+    test = request.node.stash[LAB_TEST]
+    return Lab(lambda: test.attempt.trial, request.path.parent)
+
+
+def _uses_our_fixtures(metafunc: pytest.Metafunc) -> bool:
+    """A project may have a mark `lab` of its own, with fixtures of its own by the same names."""
+    definitions = metafunc._arg2fixturedefs
+    owners = {definitions[name][-1].func.__module__ for name in _FIXTURES & definitions.keys()}
+    return __name__ in owners or owners == {"testinfra.plugin"}

@@ -1,0 +1,103 @@
+"""Python tests with the mark `lab`."""
+
+from collections.abc import Iterator
+from contextvars import ContextVar
+
+import pytest
+from pydantic import Field, ValidationError
+
+from kubefault.errors import KubefaultError
+from kubefault.history import Trouble
+from kubefault.node.host import testinfra_host
+from kubefault.plugin.reporting import LAB_TEST
+from kubefault.plugin.running import Case, LabTest, cases, fail_unless_passed
+from kubefault.report.results import Identity
+from kubefault.scenario.model import KnownBugs
+from kubefault.scenario.requirements import Requirements
+from kubefault.schema import first_problem
+
+_CASE = "_kubefault_case"
+_running: ContextVar[LabTest] = ContextVar("running")
+
+
+class _LabMark(Requirements):
+    reproduces: KnownBugs = Field([])
+
+
+def parametrize(metafunc: pytest.Metafunc) -> None:
+    mark = _read_mark(metafunc)
+    parameters = [
+        pytest.param(case, id=case.spec.label + case.suffix, marks=case.marks)
+        for case in cases(metafunc.config, mark, mark.reproduces)
+    ]
+    metafunc.fixturenames.insert(0, _CASE)
+    metafunc.parametrize(_CASE, parameters, indirect=True)
+    if "_testinfra_host" in metafunc.fixturenames:
+        # Left alone, testinfra would run the test's commands on the user's own machine.
+        metafunc.fixturenames.remove("_testinfra_host")
+        host = testinfra_host(lambda: _running.get().attempt.trial.cluster.node())
+        metafunc.parametrize("host", [pytest.param(host, id=pytest.HIDDEN_PARAM)])
+
+
+def adopt(item: pytest.Item) -> None:
+    assert isinstance(item, pytest.Function)
+    case = item.callspec.params[_CASE]
+    assert isinstance(case, Case)
+    variant = item.callspec.id.removeprefix(case.spec.label + case.suffix).strip("-")
+    identity = Identity(item.originalname, variant or None, case.spec)
+    item.stash[LAB_TEST] = LabTest(item.config, identity, case)
+
+
+def running(item: pytest.Item) -> Iterator[None]:
+    test = item.stash[LAB_TEST]
+    _running.set(test)
+    with test.showing_progress():
+        try:
+            yield
+        finally:
+            test.close()
+
+
+def call_and_judge(item: pytest.Function) -> None:
+    """A bare `assert` fails the test as usual, but the named checks before it are still judged."""
+    test = item.stash[LAB_TEST]
+    arguments = {name: item.funcargs[name] for name in item._fixtureinfo.argnames}
+    fixtures_steps = list(test.attempt.steps)
+    raised: BaseException | None = None
+
+    def call() -> None:
+        nonlocal raised
+        raised = None
+        try:
+            trial = test.attempt.trial
+            for step in fixtures_steps[len(trial.steps) :]:
+                trial.perform(step)
+            item.obj(**arguments)
+        except KubefaultError as error:
+            if not test.attempt.history.of(Trouble):
+                test.attempt.record_trouble(error)
+        except (Exception, pytest.fail.Exception, pytest.skip.Exception) as error:
+            raised = error
+
+    call()
+    judgement = test.conclude(again=call)
+    if raised is not None:
+        raise raised
+    fail_unless_passed(judgement)
+
+
+def _read_mark(metafunc: pytest.Metafunc) -> _LabMark:
+    """Marks on the function override those on its class and its module, key by key."""
+    definition = metafunc.definition
+    marks = list(definition.iter_markers("lab"))
+    settings = {key: value for mark in reversed(marks) for key, value in mark.kwargs.items()}
+    if images := settings.get("images"):
+        paths = images if isinstance(images, list | tuple) else [images]
+        settings["images"] = [definition.path.parent / path for path in paths]
+    try:
+        if not any(mark.args for mark in marks):
+            return _LabMark.model_validate(settings)
+        why = "it takes keywords only"
+    except ValidationError as error:
+        why = first_problem(error)[1]
+    pytest.fail(f"{definition.nodeid}: @pytest.mark.lab: {why}", pytrace=False)

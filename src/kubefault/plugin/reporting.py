@@ -1,0 +1,103 @@
+"""What a run shows and stores: progress, outcomes, the summary, the exit status."""
+
+import logging
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from typing import TYPE_CHECKING, Any
+
+import pytest
+
+from kubefault.plugin.options import reports_folder
+from kubefault.progress import log
+from kubefault.report.run_folder import RunFolder, new_run_id
+
+if TYPE_CHECKING:
+    from kubefault.plugin.running import LabTest
+
+LAB_TEST: "pytest.StashKey[LabTest]" = pytest.StashKey()
+RESULTS = "kubefault_results"
+
+_COLOURS = {"passed": "green", "reproduced": "yellow", "skipped": "yellow"}
+
+
+class Reporter:
+    NAME = "kubefault-reporter"
+
+    def __init__(self, config: pytest.Config) -> None:
+        self._config = config
+        self._worker: dict[str, str] = getattr(config, "workerinput", {})
+        self._run_id = self._worker.get("kubefault_run") or new_run_id()
+        self.folder = RunFolder(reports_folder(config), self._run_id)
+        self._results: list[dict[str, Any]] = []
+
+    @contextmanager
+    def showing_progress(self, title: str) -> Iterator[None]:
+        """Written past pytest's capture: a lab test takes minutes, and must not look hung."""
+        if self._config.get_verbosity() < 0:
+            yield
+            return
+        capture = self._config.pluginmanager.getplugin("capturemanager")
+        with capture.global_and_fixture_disabled() if capture else nullcontext():
+            terminal = os.fdopen(os.dup(2), "w", errors="replace")
+        handler = logging.StreamHandler(terminal)
+        handler.setFormatter(
+            logging.Formatter(f"  {self._worker.get('workerid', '')}| %(message)s")
+        )
+        log.setLevel(logging.INFO)
+        log.addHandler(handler)
+        try:
+            terminal.write("\n")
+            log.info("%s", title)
+            yield
+        finally:
+            log.removeHandler(handler)
+            terminal.close()
+
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_configure_node(self, node: Any) -> None:
+        node.workerinput["kubefault_run"] = self._run_id
+
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        if (results := getattr(report, RESULTS, None)) and not self._worker:
+            self._results += results
+            self.folder.create()
+            self.folder.write_summary(self._results)
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_report_teststatus(
+        self, report: pytest.TestReport
+    ) -> pytest.TestShortLogReport | None:
+        results = getattr(report, RESULTS, None)
+        outcome = results[-1]["outcome"] if results else None
+        if outcome == "reproduced" and report.passed:
+            return pytest.TestShortLogReport("passed", "R", ("REPRODUCED", {"yellow": True}))
+        if outcome == "error" and report.failed:
+            return pytest.TestShortLogReport("error", "E", "ERROR")
+        return None
+
+    def pytest_sessionfinish(self, session: pytest.Session) -> None:
+        if self._all_skipped and session.exitstatus == pytest.ExitCode.OK:
+            session.exitstatus = pytest.ExitCode.NO_TESTS_COLLECTED
+
+    def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
+        if not self._results:
+            return
+        terminalreporter.section("kubefault")
+        for result in self._results:
+            outcome = result["outcome"]
+            terminalreporter.write(f"{outcome.upper():<11}", **{_COLOURS.get(outcome, "red"): True})
+            terminalreporter.line(result["id"] + " (second attempt)" * (result["attempt"] > 1))
+            if outcome != "skipped":
+                control = f"control {result['control'] or 'not run'}"
+                terminalreporter.line(
+                    f"{'':11}{result['verdict']}, {control}, {result['seconds']:.0f} s"
+                )
+            terminalreporter.line(f"{'':11}{result['reason'].partition(chr(10))[0][:240]}")
+        if self._all_skipped:
+            terminalreporter.line("Every lab test was skipped, so nothing was tested.", red=True)
+        terminalreporter.line(f"run folder: {self.folder.path}")
+
+    @property
+    def _all_skipped(self) -> bool:
+        return {result["outcome"] for result in self._results} == {"skipped"}

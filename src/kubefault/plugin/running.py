@@ -1,0 +1,129 @@
+"""What YAML and Python tests share: placing them on labs, attempting them, and their results."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+
+import pytest
+
+from kubefault.errors import LabError
+from kubefault.history import History
+from kubefault.lab.template import Template
+from kubefault.plugin.options import lab_settings
+from kubefault.plugin.reporting import Reporter
+from kubefault.report.results import Identity, Result, result_of
+from kubefault.scenario.attempt import Attempt
+from kubefault.scenario.model import Reproduces
+from kubefault.scenario.requirements import Requirements
+from kubefault.scenario.steps import BaseStep
+from kubefault.settings import LabSpec
+from kubefault.verdict import Judgement
+
+_TEMPLATES = pytest.StashKey[dict[str, Template | LabError]]()
+
+
+@dataclass(frozen=True)
+class Case:
+    """One run of a test on one lab."""
+
+    spec: LabSpec
+    suffix: str
+    marks: list[pytest.MarkDecorator]
+    known_bugs: Sequence[Reproduces]
+
+
+def cases(config: pytest.Config, lab: Requirements, bugs: Sequence[Reproduces]) -> Iterator[Case]:
+    repeats = config.getoption("lab_repeat")
+    known_bugs = () if config.getoption("lab_expect_fixed") else bugs
+    for placement in lab.placements(lab_settings(config)):
+        marks = [pytest.mark.skip(reason=placement.obstacle)] if placement.obstacle else []
+        for repeat in range(1, repeats + 1):
+            yield Case(placement.spec, f",{repeat}of{repeats}" * (repeats > 1), marks, known_bugs)
+
+
+class LabTest:
+    def __init__(
+        self, config: pytest.Config, identity: Identity, case: Case, steps: Sequence[BaseStep] = ()
+    ) -> None:
+        self.identity = identity
+        self._results: list[Result] = []
+        self._config, self._case, self._steps = config, case, steps
+        self._attempt: Attempt | None = None
+        self._reporter: Reporter = config.pluginmanager.getplugin(Reporter.NAME)
+
+    @property
+    def attempt(self) -> Attempt:
+        if self._attempt is None:
+            self._reporter.folder.create()
+            folder = self._reporter.folder.new_test_folder(str(self.identity))
+            self._attempt = Attempt(self._template, folder, self._steps, self._case.known_bugs)
+        return self._attempt
+
+    def showing_progress(self) -> AbstractContextManager[None]:
+        return self._reporter.showing_progress(str(self.identity))
+
+    def conclude(self, again: Callable[[], None]) -> Judgement:
+        """A test that was lost to a failure of its lab is run `again`, once."""
+        judgement = self._judge()
+        if judgement.verdict == "inconclusive" and self.attempt.lost_its_lab and self._is_built:
+            self._attempt = None
+            again()
+            judgement = self._judge()
+        return judgement
+
+    def results_for(self, call: pytest.CallInfo[None], report: pytest.TestReport) -> list[Result]:
+        """The results, in the phase that decided the test. What pytest saw has the last word."""
+        if call.when == "teardown" or (call.when == "setup" and report.passed):
+            return []
+        if call.excinfo is not None:
+            said = str(call.excinfo.value).strip() or call.excinfo.typename
+            if not self._results:
+                self._record(
+                    Judgement("inconclusive", "skipped" if report.skipped else "error", said)
+                )
+            elif report.skipped or self._results[-1]["outcome"] in ("passed", "reproduced"):
+                outcome = "skipped" if report.skipped else "failed"
+                self._results[-1] |= {"outcome": outcome, "reason": said}
+        return self._results
+
+    def _record(self, judgement: Judgement) -> None:
+        attempt = self._attempt
+        self._results.append(
+            result_of(
+                self.identity,
+                attempt.history if attempt else History(),
+                judgement,
+                attempt=len(self._results) + 1,
+                folder=attempt.folder.name if attempt else None,
+                seconds=attempt.seconds if attempt else 0,
+            )
+        )
+
+    def close(self) -> None:
+        if self._attempt is not None:
+            self._attempt.close()
+
+    def _judge(self) -> Judgement:
+        self._record(judgement := self.attempt.conclude())
+        return judgement
+
+    @property
+    def _is_built(self) -> bool:
+        return isinstance(self._config.stash[_TEMPLATES][repr(self._case.spec)], Template)
+
+    def _template(self) -> Template:
+        """A lab that could not be built is not tried again for each of its tests."""
+        templates, key = self._config.stash.setdefault(_TEMPLATES, {}), repr(self._case.spec)
+        if key not in templates:
+            try:
+                templates[key] = Template(self._case.spec)
+            except LabError as error:
+                templates[key] = error
+        if isinstance(template := templates[key], LabError):
+            raise template
+        return template
+
+
+def fail_unless_passed(judgement: Judgement) -> None:
+    if judgement.outcome not in ("passed", "reproduced"):
+        pytest.fail(f"{judgement.verdict}: {judgement.reason}", pytrace=False)

@@ -1,0 +1,63 @@
+"""Scenario files as pytest items: one for each variant on each lab."""
+
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from kubefault.errors import InvalidInput
+from kubefault.plugin.reporting import LAB_TEST
+from kubefault.plugin.running import LabTest, cases, fail_unless_passed
+from kubefault.report.results import Identity
+from kubefault.scenario.loader import load
+
+
+class ScenarioFile(pytest.File):
+    def collect(self) -> Iterator[pytest.Item]:
+        try:
+            variants = load(self.path)
+        except InvalidInput as error:
+            raise self.CollectError(str(error)) from None
+        for variant, scenario in variants.items():
+            for case in cases(self.config, scenario.lab, scenario.reproduces):
+                identity = Identity(self.path.stem, variant, case.spec)
+                name = f"{identity.scenario}[{identity.parameters}{case.suffix}]"
+                item = ScenarioItem.from_parent(self, name=name, summary=scenario.summary)
+                item.stash[LAB_TEST] = LabTest(self.config, identity, case, scenario.steps)
+                for mark in [*map(self._registered, ["lab", *scenario.marks]), *case.marks]:
+                    item.add_marker(mark)
+                yield item
+
+    def _registered(self, mark: str) -> pytest.MarkDecorator:
+        known = {line.split(":")[0].split("(")[0].strip() for line in self.config.getini("markers")}
+        if mark not in known:
+            self.config.addinivalue_line("markers", f"{mark}: a mark of kubefault scenarios")
+        decorator: pytest.MarkDecorator = getattr(pytest.mark, mark)
+        return decorator
+
+
+class ScenarioItem(pytest.Item):
+    def __init__(self, *, summary: str, **options: Any) -> None:
+        super().__init__(**options)
+        self._summary = summary
+
+    def runtest(self) -> None:
+        test = self.stash[LAB_TEST]
+
+        def perform() -> None:
+            shutil.copyfile(self.path, test.attempt.folder / "scenario.yaml.txt")
+            test.attempt.perform_planned()
+
+        self.add_report_section("call", "scenario", self._summary)
+        with test.showing_progress():
+            try:
+                perform()
+                judgement = test.conclude(again=perform)
+            finally:
+                test.close()
+        fail_unless_passed(judgement)
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        return self.path, 0, self.name

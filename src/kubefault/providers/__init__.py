@@ -1,0 +1,1 @@
+"""Ways to boot, snapshot, restore and destroy a VM."""

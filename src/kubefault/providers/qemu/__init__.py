@@ -1,0 +1,1 @@
+"""QEMU, driven directly: no root, no daemon, and no outbound network."""

@@ -1,0 +1,64 @@
+"""One entry of `summary.json`, as a function of an attempt's history and its judgement."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from kubefault.history import Began, Checked, History, LeftBehind
+from kubefault.settings import LabSpec
+from kubefault.verdict import Judgement, faults_of
+
+Result = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Identity:
+    scenario: str
+    variant: str | None
+    spec: LabSpec
+
+    @property
+    def parameters(self) -> str:
+        return ",".join(filter(None, [self.variant, self.spec.label]))
+
+    def __str__(self) -> str:
+        return f"{self.scenario}[{self.parameters}]"
+
+
+def result_of(
+    identity: Identity,
+    history: History,
+    judgement: Judgement,
+    *,
+    attempt: int = 1,
+    folder: str | None = None,
+    seconds: float = 0,
+) -> Result:
+    spec = identity.spec
+    asked_for = {
+        "provider": spec.provider,
+        "accelerator": None,
+        "os": spec.os,
+        "distro": spec.distro,
+        "kubernetes": spec.kubernetes,
+        "runtime": None,
+        "kernel": None,
+    }
+    return {
+        "id": str(identity),
+        "scenario": identity.scenario,
+        "variant": identity.variant,
+        "attempt": attempt,
+        "folder": folder,
+        "verdict": judgement.verdict,
+        "outcome": judgement.outcome,
+        "reason": judgement.reason,
+        "control": judgement.control,
+        "seconds": round(seconds, 1),
+        "checks": {check.name: check.verdict for check in history.of(Checked)},
+        "faults": [
+            {"name": fault.began.name, "landed": fault.landed, "undone": fault.undone}
+            for fault in faults_of(history)
+        ],
+        "leftovers": [f.model_dump() for left in history.of(LeftBehind) for f in left.found],
+        "lab": next((began.lab for began in history.of(Began)), asked_for),
+    }

@@ -1,0 +1,47 @@
+"""`reports/runs/<id>/`: a folder for each attempt, and `summary.json`."""
+
+import json
+import re
+import secrets
+import time
+from collections.abc import Sequence
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+SUMMARY_FORMAT = 1
+
+
+def new_run_id() -> str:
+    return f"{time.strftime('%Y%m%dT%H%M%SZ', time.gmtime())}-{secrets.token_hex(2)}"
+
+
+class RunFolder:
+    def __init__(self, reports: Path, run_id: str) -> None:
+        self._reports = reports
+        self.path = reports / "runs" / run_id
+
+    def create(self) -> None:
+        self.path.mkdir(parents=True, exist_ok=True)
+        link = self._reports / f".latest-{secrets.token_hex(4)}"
+        link.symlink_to(self.path.relative_to(self._reports))
+        link.replace(self._reports / "latest")
+
+    def new_test_folder(self, test_id: str) -> Path:
+        """Unique even among parallel workers, because only one of them can make it."""
+        name = re.sub(r"[^A-Za-z0-9_.-]+", "_", test_id).strip("_.")[:120] or "test"
+        for number in count(1):
+            folder = self.path / (name if number == 1 else f"{name}_{number}")
+            try:
+                folder.mkdir(parents=True)
+            except FileExistsError:
+                continue
+            return folder
+        raise AssertionError("unreachable")
+
+    def write_summary(self, results: Sequence[dict[str, Any]]) -> None:
+        """Replaced whole, so that a reader or a crash never meets half of it."""
+        text = json.dumps({"format": SUMMARY_FORMAT, "results": results}, indent=1)
+        staged = self.path / "summary.json.new"
+        staged.write_text(text + "\n")
+        staged.replace(self.path / "summary.json")

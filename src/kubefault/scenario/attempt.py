@@ -1,0 +1,105 @@
+"""One attempt at a test: its trial, its control if one is needed, and their judgement."""
+
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from kubefault.errors import KubefaultError, LabError
+from kubefault.history import History, Trouble
+from kubefault.lab.template import Template
+from kubefault.progress import log
+from kubefault.scenario.control import control_steps
+from kubefault.scenario.model import Reproduces
+from kubefault.scenario.steps import BaseStep
+from kubefault.scenario.trial import Trial
+from kubefault.verdict import Judgement, judge, needs_control
+
+
+class Attempt:
+    """Nothing is built or booted until `trial` is first used."""
+
+    def __init__(
+        self,
+        template: Callable[[], Template],
+        folder: Path,
+        planned: Sequence[BaseStep] = (),
+        known_bugs: Sequence[Reproduces] = (),
+    ) -> None:
+        self.folder = folder
+        self.history = History()
+        self.control: Attempt | None = None
+        self._template, self._planned, self._known_bugs = template, planned, known_bugs
+        self._trial: Trial | None = None
+        self._closed = False
+        self._started = time.monotonic()
+
+    @property
+    def trial(self) -> Trial:
+        if self._trial is None:
+            try:
+                self._trial = self._start()
+            except KubefaultError as error:
+                self.record_trouble(error)
+                raise
+        return self._trial
+
+    @property
+    def steps(self) -> list[BaseStep]:
+        return self._trial.steps if self._trial else []
+
+    @property
+    def seconds(self) -> float:
+        return time.monotonic() - self._started
+
+    @property
+    def lost_its_lab(self) -> bool:
+        troubles = self.history.of(Trouble)
+        return bool(troubles and troubles[0].source == "lab") or bool(
+            self.control and self.control.lost_its_lab
+        )
+
+    def record_trouble(self, error: KubefaultError) -> None:
+        self.history.add(Trouble.of(error, self.history.now()))
+
+    def perform_planned(self) -> None:
+        with suppress(KubefaultError):  # on record, and so part of the judgement
+            for step in self._planned:
+                self.trial.perform(step)
+
+    def conclude(self) -> Judgement:
+        self._finish(with_census=True)
+        if needs_control(self.history):
+            log.info("the control: the same steps without the fault")
+            steps = control_steps(self.steps, self.history)
+            self.control = Attempt(self._template, self.folder / "control", steps)
+            try:
+                self.control.perform_planned()
+                self.control._finish(with_census=False)
+            finally:
+                self.control.close()
+        return judge(self.history, self.control.history if self.control else None)
+
+    def close(self) -> None:
+        """Gather the logs and destroy the VM, however far things got."""
+        if self._trial is not None and not self._closed:
+            self._closed = True
+            self._trial.close(self.folder)
+
+    def _start(self) -> Trial:
+        if self.history.of(Trouble):
+            raise LabError("the lab did not start")
+        self.folder.mkdir(parents=True, exist_ok=True)
+        self.history = History(file=self.folder / "history.jsonl")
+        template = self._template()
+        # Begun again, so that neither its clock nor ours counts the time of a build.
+        self.history = History(file=self.folder / "history.jsonl")
+        self._started = time.monotonic()
+        return Trial(template, self.history, self._planned, self._known_bugs)
+
+    def _finish(self, *, with_census: bool) -> None:
+        try:
+            if self._trial is not None and not self.lost_its_lab:
+                self._trial.finish(with_census=with_census)
+        finally:
+            self.close()

@@ -1,0 +1,123 @@
+"""From a scenario file to one `Scenario` for each of its variants."""
+
+import re
+import shlex
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import Field, ValidationError
+
+from kubefault.errors import InvalidInput, unknown_word
+from kubefault.scenario.model import MOST_PARTS, Scenario
+from kubefault.scenario.yaml_source import Location, YamlSource, read_text
+from kubefault.schema import Model, OneOrMore, as_text, first_problem, merged
+
+FORMAT = 1
+
+_PLACEHOLDER = re.compile(r"<<\s*([A-Za-z_][\w-]*)\s*>>")
+_SCRIPT_KEYS = ("shell", "run", "landed", "undo", "kubectl")
+
+
+class _Variant(Model):
+    with_: dict[str, Any] = Field({}, alias="with")
+    marks: Annotated[list[Any], OneOrMore] = Field([])
+    lab: dict[str, Any] = Field({})
+    reproduces: Any = None
+
+
+def load(path: Path) -> dict[str | None, Scenario]:
+    """By variant name. A file without variants has the one key None."""
+    source = YamlSource(read_text(path), str(path))
+    if len(source.documents) != 1 or not isinstance(source.documents[0], dict):
+        raise source.error((), "a scenario file is one YAML mapping")
+    shared = dict(source.documents[0])
+    if "kubefault" not in shared:
+        raise source.error((), f"a scenario file starts with `kubefault: {FORMAT}`")
+    if as_text(version := shared.pop("kubefault")) != str(FORMAT):
+        raise source.error(("kubefault",), f"format {version!r} is unknown; this reads {FORMAT}")
+    variants = shared.pop("variants", None) or {None: None}
+    if not isinstance(variants, dict) or len(variants) > MOST_PARTS:
+        raise source.error(("variants",), f"variants is a mapping of at most {MOST_PARTS} names")
+    return {
+        name: _Reader(source, path.parent, name, variant or {}).scenario(shared)
+        for name, variant in variants.items()
+    }
+
+
+class _Reader:
+    def __init__(self, source: YamlSource, folder: Path, name: str | None, variant: Any) -> None:
+        self._source, self._folder, self._name = source, folder, name
+        try:
+            self._variant = _Variant.model_validate(variant)
+        except ValidationError as error:
+            location, message = first_problem(error)
+            raise source.error(("variants", name or "", *location), message) from None
+
+    def scenario(self, shared: dict[str, Any]) -> Scenario:
+        variant, data = self._variant, dict(shared)
+        lab = shared.get("lab") or {}
+        data["lab"] = merged(lab, variant.lab) if isinstance(lab, dict) else lab
+        marks = shared.get("marks") or []
+        data["marks"] = [*(marks if isinstance(marks, list) else [marks]), *variant.marks]
+        if "reproduces" in variant.model_fields_set:
+            data["reproduces"] = variant.reproduces or []
+        data = self._filled(data, ())
+        self._resolve_files(data)
+        try:
+            return Scenario.model_validate(data)
+        except ValidationError as error:
+            raise self._error(*first_problem(error)) from None
+
+    def _error(self, location: Location, message: str) -> InvalidInput:
+        match location:
+            case ("lab", key, *_) if key in self._variant.lab:
+                location = ("variants", self._name or "", *location)
+            case ("reproduces", *_) if self._variant.reproduces:
+                location = ("variants", self._name or "", *location)
+        suffix = f" (in the variant {self._name})" if self._name else ""
+        return self._source.error(location, message + suffix)
+
+    def _filled(self, value: Any, location: Location) -> Any:
+        """A whole `<<name>>` keeps its value's type; inside a script it arrives quoted."""
+        if isinstance(value, dict):
+            return {key: self._filled(item, (*location, key)) for key, item in value.items()}
+        if isinstance(value, list):
+            return [self._filled(item, (*location, index)) for index, item in enumerate(value)]
+        if not isinstance(value, str):
+            return value
+
+        def look_up(found: re.Match[str]) -> Any:
+            if found[1] not in (values := self._variant.with_):
+                raise self._error(location, unknown_word("<<name>>", found[1], values))
+            return values[found[1]]
+
+        def spell(found: re.Match[str]) -> str:
+            if not isinstance(text := as_text(look_up(found)), str):
+                raise self._error(location, f"{found[0]} is not text, so it must stand alone")
+            return shlex.quote(text) if location[-1] in _SCRIPT_KEYS else text
+
+        whole = _PLACEHOLDER.fullmatch(value)
+        return look_up(whole) if whole else _PLACEHOLDER.sub(spell, value)
+
+    def _resolve_files(self, data: dict[str, Any]) -> None:
+        """Paths are relative to the scenario file. Steps carry the content, so histories do too."""
+        if isinstance(lab := data["lab"], dict) and (images := lab.get("images")):
+            paths = images if isinstance(images, list) else [images]
+            lab["images"] = [self._folder / str(path) for path in paths]
+        steps = data.get("steps")
+        for index, step in enumerate(steps if isinstance(steps, list) else []):
+            try:
+                match step:
+                    case {"apply": str(manifests)}:
+                        step["apply"] = read_manifests(manifests, self._folder)
+                    case {"file": {"from": str(name)} as options}:
+                        del options["from"]
+                        options["content"] = read_text(self._folder / name)
+            except InvalidInput as error:
+                raise self._error(("steps", index), str(error)) from None
+
+
+def read_manifests(text_or_path: str, folder: Path) -> list[Any]:
+    if "\n" in text_or_path:
+        return YamlSource(text_or_path, "the manifest").documents
+    return YamlSource(read_text(folder / text_or_path), text_or_path).documents

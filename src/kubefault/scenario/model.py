@@ -1,0 +1,64 @@
+"""A scenario, as one test runs it: its variant chosen and its values filled in."""
+
+from collections.abc import Mapping, Sequence
+from typing import Annotated, Self
+
+from pydantic import Field, model_validator
+
+from kubefault.errors import unknown_word
+from kubefault.observe.conditions import Condition
+from kubefault.scenario.requirements import Limits, Requirements, Versions
+from kubefault.scenario.steps import BaseStep, CheckStep, FaultStep, Step, UndoStep
+from kubefault.schema import Model, OneOrMore, Text, matching, problem
+
+MOST_PARTS = 1000
+
+Mark = Annotated[str, matching(r"[A-Za-z]\w*", "a mark's name (letters, digits and '_')")]
+
+
+class Reproduces(Limits):
+    checks: Annotated[list[Text], OneOrMore, Field(min_length=1)]
+    shows: Condition | None = None
+    runtime: Versions = Field([])
+    sometimes: bool = False
+
+    def applies_to(self, lab: Mapping[str, str]) -> bool:
+        return all(self.allows(setting, value) for setting, value in lab.items())
+
+
+KnownBugs = Annotated[list[Reproduces], OneOrMore]
+
+
+class Scenario(Model):
+    summary: Text
+    upstream: Annotated[list[str], OneOrMore] = Field([])
+    marks: Annotated[list[Mark], OneOrMore] = Field([])
+    lab: Requirements = Requirements()
+    reproduces: KnownBugs = Field([])
+    steps: list[Step] = Field(max_length=MOST_PARTS)
+
+    @model_validator(mode="after")
+    def _hangs_together(self) -> Self:
+        for index, step in enumerate(self.steps):
+            if why := misfit(step, self.steps[:index]):
+                raise problem(why, "steps", index)
+        checks = [step.check for step in self.steps if isinstance(step, CheckStep)]
+        if not checks:
+            raise problem("a scenario needs at least one check", "steps")
+        for index, bug in enumerate(self.reproduces):
+            for name in set(bug.checks).difference(checks):
+                raise problem(unknown_word("check", name, checks), "reproduces", index, "checks")
+        return self
+
+
+def misfit(step: BaseStep, earlier: Sequence[BaseStep]) -> str:
+    """Why the step cannot follow the earlier ones, or nothing if it can."""
+    if isinstance(step, CheckStep):
+        if any(isinstance(other, CheckStep) and other.check == step.check for other in earlier):
+            return f"there is a check called {step.check!r} already"
+    elif isinstance(step, UndoStep) and step.undo != "all":
+        lasting = [s for s in earlier if isinstance(s, FaultStep) and "undo" in s.fault.scripts()]
+        if not any(fault.answers_to(step.undo) for fault in lasting):
+            names = ["all", *(fault.name or fault.fault.name for fault in lasting)]
+            return unknown_word("fault to undo", step.undo, names)
+    return ""

@@ -1,0 +1,135 @@
+"""The `lab` fixture. Its calls record the same steps as YAML, so they can be replayed."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from pydantic import TypeAdapter, ValidationError
+
+from kubefault.errors import InvalidInput, StepFailed
+from kubefault.faults import Fault
+from kubefault.history import Checked, Leftover
+from kubefault.node.node import Node
+from kubefault.observe.conditions import Leftovers, Shell, selection_of
+from kubefault.observe.observer import ALWAYS_WATCHED
+from kubefault.scenario.loader import read_manifests
+from kubefault.scenario.model import misfit
+from kubefault.scenario.steps import BaseStep, CheckStep, FaultStep, Since, Step
+from kubefault.scenario.trial import Trial
+from kubefault.schema import first_problem
+
+Condition = Mapping[str, Any]
+Duration = float | str
+
+_STEP: TypeAdapter[BaseStep] = TypeAdapter(Step)
+
+
+@dataclass(frozen=True)
+class Pod:
+    """Its methods return conditions. Comparisons are `is_`, `matches`, `at_least`, `at_most`."""
+
+    name: str
+
+    def copies(self, **comparison: object) -> Condition:
+        return {"copies": self.name, **comparison}
+
+    def field(self, path: str, **comparison: object) -> Condition:
+        return {"object": self.name, "field": path, **comparison}
+
+    def same_containers(self) -> Condition:
+        return {"same_containers": self.name}
+
+    def gone(self) -> Condition:
+        return {"gone": self.name}
+
+
+class Lab:
+    """`options` are the keys of the YAML step of the same name."""
+
+    def __init__(self, trial: Callable[[], Trial], folder: Path) -> None:
+        self._trial, self._folder = trial, folder
+
+    def node(self, name: str = "node1") -> Node:
+        """For looking. What is done through a node is not recorded, so a control will lack it."""
+        layout = self._trial().cluster.node(name).layout
+        return Node(name, lambda: self._trial().cluster.node(name).channel(), layout)
+
+    def pod(self, name: str, *, control: bool = True, **options: object) -> Pod:
+        self._perform({"pod": {"name": name, **options}, "control": control})
+        return Pod(name)
+
+    def apply(self, manifest: Mapping[str, Any] | str | Path, **options: object) -> None:
+        if isinstance(manifest, Mapping):
+            self._perform({"apply": dict(manifest), **options})
+        else:
+            self._perform({"apply": read_manifests(str(manifest), self._folder), **options})
+
+    def kubectl(self, arguments: str | list[str], **options: object) -> str:
+        return self._perform({"kubectl": arguments, **options})
+
+    def shell(self, script: str, **options: object) -> str:
+        return self._perform({"shell": script, **options})
+
+    def wait(self, condition: Condition, *, seconds: Duration = 120, **options: object) -> None:
+        self._perform({"wait": condition, "within": seconds, **options})
+
+    def inject(self, fault: Fault, **options: object) -> None:
+        """Raises unless the fault landed."""
+        self._perform(FaultStep.model_validate({"fault": fault, **options}))
+
+    def undo(self, name: str = "all") -> None:
+        self._perform({"undo": name})
+
+    def check(
+        self,
+        name: str,
+        *,
+        seconds: Duration,
+        eventually: Condition | None = None,
+        always: Condition | None = None,
+        never: Condition | None = None,
+        since: Since | None = None,
+        **options: object,
+    ) -> bool:
+        """Whether it held. A violation does not raise: it is judged when the test ends."""
+        statement = {"eventually": eventually, "always": always, "never": never}
+        limit = "for" if eventually is None else "within"
+        step = _parse({"check": name, **statement, limit: seconds, **options})
+        assert isinstance(step, CheckStep)
+        if eventually is None and not _is_on_record(step):
+            if since not in (None, "step"):
+                raise InvalidInput(f"{name}: in Python this can be observed only since='step'")
+            since = "step"
+        self._perform(step.plain() | {"since": since or "fault"})
+        return self._trial().history.of(Checked)[-1].verdict == "held"
+
+    def leftovers(self) -> list[Leftover]:
+        """What no live container accounts for, once normal cleanup has had its time."""
+        trial = self._trial()
+        with trial.recording_trouble("lab.leftovers()"):
+            if (census := trial.left_behind()).error:
+                raise StepFailed(census.error)
+        return census.found
+
+    def _perform(self, data: Mapping[str, object] | BaseStep) -> str:
+        step, trial = _parse(data), self._trial()
+        if why := misfit(step, trial.steps):
+            raise InvalidInput(why)
+        return trial.perform(step)
+
+
+def _parse(data: Mapping[str, object] | BaseStep) -> BaseStep:
+    try:
+        return _STEP.validate_python(data)
+    except ValidationError as error:
+        raise InvalidInput(first_problem(error)[1]) from None
+
+
+def _is_on_record(check: CheckStep) -> bool:
+    """Whether the history holds the check's past, although nobody knew that it was coming."""
+    for leaf in check.condition.leaves():
+        named = selection_of(leaf)
+        if isinstance(leaf, Shell | Leftovers) or (named and named.kind not in ALWAYS_WATCHED):
+            return False
+    return True

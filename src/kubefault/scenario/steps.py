@@ -1,0 +1,195 @@
+"""The steps of a scenario, as data."""
+
+import shlex
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+
+from kubefault.errors import unknown_word
+from kubefault.faults import Fault, known_faults
+from kubefault.observe.conditions import BaseCondition, Condition, Not
+from kubefault.schema import (
+    Model,
+    NodeName,
+    ObjectName,
+    OneOrMore,
+    Seconds,
+    Text,
+    matching,
+    one_of,
+    problem,
+)
+
+Since = Literal["fault", "step", "start"]
+
+
+class BaseStep(Model):
+    name: Text | None = None
+
+    @property
+    def title(self) -> str:
+        """For progress and errors."""
+        key, value = next((k, v) for k, v in self.plain().items() if k in _KINDS)
+        if isinstance(value, dict):
+            value = value.get("name") or value.get("to") or value
+        text = self.name or (" ".join(map(str, value)) if key == "kubectl" else str(value))
+        first_line = text.strip().partition("\n")[0]
+        return f"{key}: {first_line[:70]}{' ...' * (first_line[:70] != text.strip())}"
+
+
+class Action(BaseStep):
+    """Any step but a check."""
+
+    control: bool = True
+    node: NodeName = "node1"
+    within: Seconds = 120
+
+
+class PodOptions(Model):
+    name: ObjectName
+    run: Text = "exec sleep 86400"
+    node: NodeName | None = None
+    spec: dict[str, Any] = Field({})
+    container: dict[str, Any] = Field({})
+    wait: bool = True
+
+
+class PodStep(Action):
+    pod: PodOptions
+
+
+def _is_manifest(manifest: dict[str, Any]) -> dict[str, Any]:
+    metadata = manifest.get("metadata")
+    named = isinstance(metadata, dict) and "name" in metadata
+    if not (named and "apiVersion" in manifest and "kind" in manifest):
+        raise problem("a manifest needs apiVersion, kind and metadata.name")
+    return manifest
+
+
+class ApplyStep(Action):
+    apply: Annotated[list[Annotated[dict[str, Any], AfterValidator(_is_manifest)]], OneOrMore]
+
+    @property
+    def title(self) -> str:
+        objects = ", ".join(f"{m['kind']}/{m['metadata']['name']}" for m in self.apply)
+        return f"apply: {self.name or objects}"
+
+
+class FileOptions(Model):
+    to: Annotated[str, matching(r"/.*[^/]", "the absolute path of a file")]
+    content: str
+    executable: bool = False
+
+
+class FileStep(Action):
+    file: FileOptions
+
+
+def _words(arguments: Any) -> Any:
+    return shlex.split(arguments) if isinstance(arguments, str) else arguments
+
+
+class KubectlStep(Action):
+    kubectl: Annotated[list[Text], BeforeValidator(_words), Field(min_length=1)]
+
+
+class ShellStep(Action):
+    shell: Text
+
+
+class WaitStep(Action):
+    wait: Condition
+    since: Since = "fault"
+
+
+class FaultStep(Action):
+    fault: Fault
+    setup: bool = False
+
+    @classmethod
+    def parse(cls, data: dict[str, Any]) -> Self:
+        """In a file, the fault's parameters stand beside the step's own keys."""
+        name = str(data["fault"])
+        if name not in known_faults():
+            raise problem(unknown_word("fault", name, known_faults()), "fault")
+        own = {key: data[key] for key in data if key in cls.model_fields and key != "within"}
+        parameters = {key: data[key] for key in data if key not in own}
+        return cls.model_validate(own | {"fault": known_faults()[name].model_validate(parameters)})
+
+    def plain(self) -> dict[str, Any]:
+        return super().plain() | {"fault": self.fault.name} | self.fault.plain()
+
+    def answers_to(self, name: str) -> bool:
+        return name in ("all", self.name, self.fault.name)
+
+
+class UndoStep(Action):
+    undo: str
+
+
+class IdleStep(Action):
+    """Stands in the control where a fault or its undo was. It cannot be written in a file."""
+
+    idle: float
+
+    @property
+    def title(self) -> str:
+        return f"idle for {self.idle:.0f} s"
+
+
+class CheckStep(BaseStep):
+    check: Annotated[Text, Field(min_length=1)]
+    eventually: Condition | None = None
+    always: Condition | None = None
+    never: Condition | None = None
+    within: Seconds | None = None
+    stable_for: Seconds | None = None
+    for_: Seconds | None = Field(None, alias="for")
+    since: Since = "fault"
+    gaps: Literal["allow"] | None = None
+    control: Condition | None = None
+
+    @model_validator(mode="after")
+    def _is_one_statement(self) -> Self:
+        if [self.eventually, self.always, self.never].count(None) != 2:
+            raise problem("a check takes exactly one of eventually, always and never")
+        if self.eventually is None:
+            if self.for_ is None or self.within or self.stable_for:
+                raise problem("always and never take `for`, and neither `within` nor `stable_for`")
+        elif self.within is None or self.for_:
+            raise problem("eventually takes `within`, and not `for`")
+        elif self.stable_for and self.stable_for >= self.within:
+            raise problem("`stable_for` must be shorter than `within`", "stable_for")
+        return self
+
+    @property
+    def condition(self) -> BaseCondition:
+        """What should be true."""
+        return self.eventually or self.always or Not.model_validate({"not": self.never})
+
+    @property
+    def seconds(self) -> float:
+        return self.within or self.for_ or 0
+
+
+# `fault` comes first, because a fault's parameters may be called `pod`, `wait` or `undo`.
+_KINDS: dict[str, type[BaseStep]] = {
+    "fault": FaultStep,
+    "check": CheckStep,
+    "pod": PodStep,
+    "apply": ApplyStep,
+    "file": FileStep,
+    "kubectl": KubectlStep,
+    "shell": ShellStep,
+    "wait": WaitStep,
+    "undo": UndoStep,
+}
+
+
+def _by_key(data: Any) -> Any:
+    if isinstance(data, dict) and "fault" in data:
+        return FaultStep.parse(data)
+    return data if isinstance(data, BaseStep) else one_of("step", _KINDS, data)
+
+
+Step = Annotated[BaseStep, BeforeValidator(_by_key)]

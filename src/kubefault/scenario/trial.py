@@ -1,0 +1,214 @@
+"""One pass over a restored cluster: steps go in, and a history comes out."""
+
+import shlex
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from kubefault.errors import KubefaultError, LabError, StepFailed
+from kubefault.history import (
+    Began,
+    CensusTaken,
+    Checked,
+    Ended,
+    History,
+    KnownBug,
+    LeftBehind,
+    StepBegan,
+    StepEnded,
+    Trouble,
+)
+from kubefault.lab.evidence import gather_logs
+from kubefault.lab.injection import Injection
+from kubefault.lab.installs import Installs
+from kubefault.lab.template import Template
+from kubefault.observe.api import ApiError
+from kubefault.observe.census import settled
+from kubefault.observe.observer import Observer
+from kubefault.progress import log, still_going
+from kubefault.scenario import actions
+from kubefault.scenario.model import Reproduces
+from kubefault.scenario.steps import (
+    ApplyStep,
+    BaseStep,
+    CheckStep,
+    FaultStep,
+    FileStep,
+    IdleStep,
+    KubectlStep,
+    PodStep,
+    ShellStep,
+    UndoStep,
+    WaitStep,
+)
+from kubefault.scenario.windows import Windows
+
+_KEPT_OUTPUT = 4096
+
+
+class Trial:
+    """`planned` are the steps known in advance, whose windows can open before they are reached."""
+
+    def __init__(
+        self,
+        template: Template,
+        history: History,
+        planned: Sequence[BaseStep],
+        known_bugs: Sequence[Reproduces],
+    ) -> None:
+        self.history = history
+        self.steps: list[BaseStep] = []
+        self._faults: list[tuple[FaultStep, Injection]] = []
+        self._signatures_due = [bug.shows for bug in known_bugs if bug.shows]
+        self.cluster = cluster = template.restore()
+        try:
+            self._lab = template.describe(cluster)
+            history.add(Began(at=history.now(), epoch=history.epoch, lab=self._lab))
+            self._known_bugs = [bug for bug in known_bugs if bug.applies_to(self._lab)]
+            self._installs = Installs(cluster)
+            self.observer = Observer(cluster.nodes, cluster.api, history, self._installs.expected)
+            checks = [step for step in planned if isinstance(step, CheckStep)]
+            self._windows = Windows(self.observer, history, checks)
+            if not planned:
+                self.observer.processes.acquire()  # any check may be coming
+            if not any(isinstance(step, FaultStep) and not step.setup for step in planned):
+                self._look_for_signatures()
+        except BaseException as error:
+            cluster.close()
+            if isinstance(error, ApiError):
+                raise LabError(f"the restored cluster does not answer: {error}") from error
+            raise
+
+    def perform(self, step: BaseStep) -> str:
+        """Returns what the step printed. A step that fails raises, and is on record."""
+        index = len(self.steps)
+        self.steps.append(step)
+        log.info("%5.0f s  %s", self.history.now(), step.title)
+        self.history.add(StepBegan(at=self.history.now(), index=index, step=step.plain()))
+        with self.recording_trouble(f"step {index + 1} ({step.title})"), still_going(step.title):
+            output = self._dispatch(step, index) or ""
+        self.history.add(
+            StepEnded(at=self.history.now(), index=index, output=output[-_KEPT_OUTPUT:])
+        )
+        return output
+
+    @contextmanager
+    def recording_trouble(self, doing: str) -> Iterator[None]:
+        try:
+            yield
+        except KubefaultError as error:
+            self.history.add(Trouble.of(error, self.history.now(), doing))
+            raise
+
+    def left_behind(self) -> LeftBehind:
+        """Take the census until it is clean, or until what it finds has outlasted cleanup."""
+        deadline = self.history.now() + 60
+        while True:
+            self.observer.census.look_now()
+            *_, (census, lasting) = settled(self.history.of(CensusTaken))
+            if lasting == census.found or self.history.now() > deadline:
+                return LeftBehind(at=census.at, found=lasting, error=census.error)
+            time.sleep(2)
+
+    def finish(self, *, with_census: bool) -> None:
+        """Gather the last proofs, and undo what is still active."""
+        with suppress(LabError), self.recording_trouble("after the steps"):
+            for bug in self._known_bugs:
+                self._record(bug)
+            if with_census:
+                self.history.add(self.left_behind())
+            for _, injection in reversed(self._faults):
+                injection.seek_witness()
+                if injection.needs_undo:
+                    with suppress(StepFailed):  # on record; the other faults are still undone
+                        injection.undo()
+            self.history.add(Ended(at=self.history.now()))
+
+    def close(self, logs: Path) -> None:
+        self.observer.stop()
+        with self.cluster:
+            gather_logs(self.cluster, self.history.epoch, logs)
+
+    def _dispatch(self, step: BaseStep, index: int) -> str | None:
+        match step:
+            case PodStep():
+                manifest = actions.manifest_of(step)
+                actions.apply(self.cluster, step, [manifest], self._lab["kubernetes"])
+                if step.pod.wait:
+                    self._wait(actions.readiness_of(step))
+            case ApplyStep():
+                actions.apply(self.cluster, step, step.apply, self._lab["kubernetes"])
+            case KubectlStep():
+                return actions.run_script(
+                    self.cluster, step, shlex.join(["kubectl", *step.kubectl])
+                )
+            case FileStep():
+                with self._installs.by(step):
+                    actions.write_file(self.cluster, step)
+            case ShellStep():
+                with self._installs.by(step):
+                    return actions.run_script(self.cluster, step, step.shell)
+            case WaitStep():
+                self._wait(step)
+            case FaultStep():
+                self._inject(step, index)
+            case UndoStep():
+                self._undo(step)
+            case IdleStep():
+                self._windows.before_fault()
+                time.sleep(step.idle)
+            case CheckStep():
+                self._check(step)
+        return None
+
+    def _wait(self, step: WaitStep) -> None:
+        check = CheckStep(check="wait", eventually=step.wait, within=step.within, since=step.since)
+        finding, _ = self._windows.run(check)
+        if finding.verdict != "held":
+            raise StepFailed(f"gave up after {step.within:g} s; last seen: {finding.evidence}")
+
+    def _inject(self, step: FaultStep, index: int) -> None:
+        injection = Injection(step.fault, self.cluster.node(step.node), self.history, index)
+        if not step.setup:
+            self._windows.before_fault()
+            self._look_for_signatures()
+        self._faults.append((step, injection))
+        with self._installs.by(injection):
+            injection.inject(setup=step.setup)
+
+    def _undo(self, step: UndoStep) -> None:
+        for fault, injection in reversed(self._faults):
+            if fault.answers_to(step.undo) and injection.needs_undo:
+                injection.undo()
+
+    def _check(self, step: CheckStep) -> None:
+        finding, window = self._windows.run(step)
+        log.info("%9s%s: %s", "", finding.verdict, finding.evidence)
+        self.history.add(
+            Checked(
+                at=self.history.now(),
+                name=step.check,
+                verdict=finding.verdict,
+                evidence=finding.evidence,
+                window=window,
+            )
+        )
+        for _, injection in self._faults:
+            injection.confirm(step.check)
+
+    def _look_for_signatures(self) -> None:
+        while self._signatures_due:
+            self.observer.start_sampling(self._signatures_due.pop())
+
+    def _record(self, bug: Reproduces) -> None:
+        finding = bug.shows and self._windows.seen_since_fault(bug.shows)
+        self.history.add(
+            KnownBug(
+                at=self.history.now(),
+                checks=bug.checks,
+                sometimes=bug.sometimes,
+                shown=finding.verdict == "held" if finding else None,
+                evidence=finding.evidence if finding else "",
+            )
+        )

@@ -1,0 +1,147 @@
+"""The building blocks of everything that users write: strict models, durations, names, patterns."""
+
+import re
+from collections.abc import Mapping
+from typing import Annotated, Any, TypeVar
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    ValidationError,
+    model_validator,
+)
+from pydantic_core import PydanticCustomError
+
+from kubefault.errors import unknown_word
+
+_UNIT_SECONDS = {"h": 3600, "m": 60, "s": 1, "ms": 0.001}
+_DURATION_PART = r"(\d+(?:\.\d+)?)\s*(ms|h|m|s)\s*"
+_LONGEST_SECONDS = 24 * 3600
+
+
+def problem(message: str, *where: str | int) -> PydanticCustomError:
+    """An error about the part at `where`, below the value that is being validated."""
+    return PydanticCustomError("kubefault", "{text}", {"text": message, "where": where})
+
+
+def first_problem(error: ValidationError) -> tuple[tuple[str | int, ...], str]:
+    """Where the first error is, and what it is, in the terms of whoever wrote the value."""
+    first = error.errors()[0]
+    location, context = first["loc"], first.get("ctx", {})
+    if first["type"] == "kubefault":
+        return (*location, *context["where"]), context["text"]
+    key = next((part for part in reversed(location) if isinstance(part, str)), "the value")
+    if first["type"] == "missing":
+        return location, f"`{key}` is missing"
+    if first["type"] == "literal_error":
+        choices = re.findall(r"'([^']*)'", context["expected"])
+        return location, unknown_word(key, str(first["input"]), choices)
+    if first["type"] == "model_type":
+        return location, f"`{key}` should be a mapping"
+    if first["type"] == "path_not_file":
+        return location, f"there is no file {first['input']}"
+    return location, f"`{key}`: {first['msg'].removeprefix('Value error, ')}"
+
+
+class Model(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, populate_by_name=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_unknown_keys(cls, data: Any) -> Any:
+        if isinstance(data, dict):
+            known = {field.alias or name for name, field in cls.model_fields.items()}
+            for key, value in data.items():
+                if key not in known and key not in cls.model_fields:
+                    hint = " (after a comma inside braces? quote this value)" * (value is None)
+                    raise problem(unknown_word("key", str(key), known) + hint, key)
+        return data
+
+    def plain(self) -> dict[str, Any]:
+        """The model as it would be written in a scenario file."""
+        return self.model_dump(
+            mode="json", by_alias=True, exclude_defaults=True, serialize_as_any=True
+        )
+
+
+M = TypeVar("M", bound=Model)
+
+
+def one_of(what: str, kinds: Mapping[str, type[M]], data: Any) -> M:
+    """Validate `data` as the first kind whose key it has."""
+    if not isinstance(data, dict) or not data:
+        raise problem(f"a {what} is a mapping with one of these keys: {', '.join(kinds)}")
+    for key, kind in kinds.items():
+        if key in data:
+            return kind.model_validate(data)
+    first = str(next(iter(data)))
+    raise problem(unknown_word(what, first, kinds), first)
+
+
+class Decimal(float):
+    """A YAML number that remembers its spelling, so that the version 1.30 is not 1.3."""
+
+    spelling: str
+
+    def __str__(self) -> str:
+        return self.spelling
+
+
+def as_text(value: Any) -> Any:
+    """A scalar as YAML and kubectl spell it."""
+    if isinstance(value, bool):
+        return str(value).lower()
+    return str(value) if isinstance(value, int | float) else value
+
+
+def merged(base: Any, override: Any) -> Any:
+    """Mappings merge key by key; anything else is replaced."""
+    if not (isinstance(base, dict) and isinstance(override, dict)):
+        return override
+    return base | {key: merged(base.get(key), value) for key, value in override.items()}
+
+
+def _seconds(value: Any) -> float:
+    text = str(as_text(value)).strip()
+    if re.fullmatch(r"\d+(\.\d+)?", text):
+        seconds = float(text)
+    elif re.fullmatch(f"({_DURATION_PART})+", text):
+        seconds = sum(float(n) * _UNIT_SECONDS[u] for n, u in re.findall(_DURATION_PART, text))
+    else:
+        raise problem(f"{text!r} is not a duration; write it as 30, 30s, 2m or 1m30s")
+    if not 0 < seconds <= _LONGEST_SECONDS:
+        raise problem(f"the duration {text} must be above zero and at most 24h")
+    return seconds
+
+
+def _compiles(pattern: str) -> str:
+    try:
+        re.compile(pattern)
+    except re.error as error:
+        raise problem(f"{pattern!r} is not a regular expression: {error}") from None
+    return pattern
+
+
+def _listed(value: Any) -> Any:
+    return value if isinstance(value, list | tuple) else [value]
+
+
+def matching(pattern: str, what: str) -> AfterValidator:
+    def validate(text: str) -> str:
+        if not re.fullmatch(pattern, text):
+            raise problem(f"{text!r} is not {what}")
+        return text
+
+    return AfterValidator(validate)
+
+
+OneOrMore = BeforeValidator(_listed)
+Text = Annotated[str, BeforeValidator(as_text)]
+Seconds = Annotated[float, BeforeValidator(_seconds)]
+Pattern = Annotated[Text, AfterValidator(_compiles)]
+NodeName = Annotated[str, matching(r"node[1-9]\d*", "a node's name (node1, node2, ...)")]
+ObjectName = Annotated[
+    Text, matching(r"[a-z0-9]([-a-z0-9.]*[a-z0-9])?", "a Kubernetes name (lower case, digits, '-')")
+]
