@@ -1,0 +1,39 @@
+"""The `kubefault` command."""
+
+import pytest
+
+from kubefault.cli import main
+from kubefault.faults import known_faults
+
+RESERVED = {"node", "name", "control", "setup", "when", "at", "since", "within", "for"}
+
+
+@pytest.fixture
+def reference(capsys):
+    assert main(["faults"]) == 0
+    return {part.split()[0]: part for part in capsys.readouterr().out.split("\n\n")}
+
+
+@pytest.mark.parametrize("name", known_faults())
+def test_every_fault_is_listed_with_its_proof_and_its_parameters(reference, name):
+    assert "proof" in reference[name].lower()
+    for parameter, field in known_faults()[name].model_fields.items():
+        assert f"\n    {parameter} " in reference[name]
+        assert field.description
+
+
+def test_choices_defaults_and_required_parameters_are_shown(reference):
+    assert "One of: process, control-group" in " ".join(reference["restart-service"].split())
+    assert "Required." in reference["restart-service"]
+    assert "Default: true." in reference["snap-refresh"]
+
+
+def test_no_fault_has_a_parameter_that_steps_reserve():
+    assert RESERVED.isdisjoint(p for fault in known_faults().values() for p in fault.model_fields)
+
+
+@pytest.mark.parametrize("arguments", [[], ["fualts"], ["faults", "--all"]])
+def test_a_wrong_command_line_shows_the_usage(capsys, arguments):
+    with pytest.raises(SystemExit, match="2"):
+        main(arguments)
+    assert "usage: kubefault" in capsys.readouterr().err

@@ -1,0 +1,167 @@
+"""Verdicts, on real histories and on copies in which one thing went differently.
+
+In `duplicates`, two snap refreshes (steps 3 and 4) and a restart (5) make four checks fail.
+`no-duplicates` is the same scenario on a snap that does not have the bug.
+"""
+
+import pytest
+from recordings import adding, altered, pick, recorded, until, without
+
+from kubefault.history import Checked, FaultBegan, FaultReport, KnownBug, Trouble
+from kubefault.report.results import Identity, result_of
+from kubefault.settings import LabSpec
+from kubefault.verdict import judge, needs_control
+
+BROKEN = recorded("duplicates")
+CONTROL = recorded("duplicates-control")
+SOUND = recorded("no-duplicates")
+(BUG,) = BROKEN.of(KnownBug)
+
+
+def assert_judged(judgement, verdict, outcome, words):
+    assert (judgement.verdict, judgement.outcome) == (verdict, outcome)
+    assert words in judgement.reason
+
+
+def with_script(history, phase, *reports):
+    """As if the restart had that script too, and had reported these states at the end."""
+    (fault,) = pick(history, FaultBegan, index=5)
+    history = altered(history, FaultBegan, index=5, to={"scripts": fault.scripts | {phase: ""}})
+    end = history.of(Checked)[-1].at
+    return adding(history, *(FaultReport(at=end, index=5, state=s, detail=s) for s in reports))
+
+
+def test_the_declared_checks_failing_with_the_signature_is_a_reproduction():
+    judgement = judge(BROKEN, CONTROL)
+    assert_judged(judgement, "violated", "reproduced", "one-writer: 2 copies of pod/writer")
+    assert judgement.control == "held"
+
+
+def test_checks_that_hold_under_proven_faults_pass():
+    assert_judged(judge(SOUND), "held", "passed", "1 copy of pod/writer")
+
+
+def test_only_a_violation_needs_a_control():
+    assert (needs_control(BROKEN), needs_control(SOUND)) == (True, False)
+
+
+def test_with_only_setup_faults_a_violation_stands_without_a_control():
+    history = altered(BROKEN, FaultBegan, to={"setup": True})
+    assert not needs_control(history)
+    assert_judged(judge(history), "violated", "reproduced", "2 copies")
+
+
+def test_a_violation_that_nobody_declared_fails_and_names_every_check():
+    judgement = judge(without(BROKEN, KnownBug), CONTROL)
+    assert_judged(judgement, "violated", "failed", "same-processes, port-is-free, no-leftovers")
+
+
+def test_the_right_checks_without_the_signature_fail():
+    history = altered(BROKEN, KnownBug, to={"shown": False})
+    assert_judged(judge(history, CONTROL), "violated", "failed", "not the known bug's signature")
+
+
+def test_a_known_bug_need_not_have_a_signature():
+    history = altered(BROKEN, KnownBug, to={"shown": None})
+    assert judge(history, CONTROL).outcome == "reproduced"
+
+
+@pytest.mark.parametrize("checks", [BUG.checks[:-1], [*BUG.checks, "other"]], ids=["fewer", "more"])
+def test_another_set_of_checks_than_the_declared_one_fails(checks):
+    history = altered(BROKEN, KnownBug, to={"checks": checks})
+    assert_judged(judge(history, CONTROL), "violated", "failed", "but the known bug fails")
+
+
+def test_one_matching_clause_among_several_is_enough():
+    history = adding(BROKEN, BUG.model_copy(update={"at": 0, "checks": ["one-writer"]}))
+    assert judge(history, CONTROL).outcome == "reproduced"
+
+
+def test_a_declared_bug_that_does_not_appear_fails():
+    assert_judged(judge(adding(SOUND, BUG)), "held", "failed", "no longer reproduces")
+
+
+@pytest.mark.parametrize(("history", "outcome"), [(SOUND, "passed"), (BROKEN, "reproduced")])
+def test_a_race_may_go_either_way(history, outcome):
+    race = altered(adding(history, BUG), KnownBug, to={"sometimes": True})
+    assert judge(race, CONTROL).outcome == outcome
+
+
+@pytest.mark.parametrize("history", [SOUND, BROKEN], ids=["held", "violated"])
+class TestNoProofNoVerdict:
+    def test_a_fault_that_missed(self, history):
+        missed = altered(history, FaultReport, index=4, to={"state": "missed"})
+        assert_judged(judge(missed, CONTROL), "inconclusive", "error", "snap-refresh is unproven")
+        assert not needs_control(missed)
+
+    def test_a_fault_that_never_reported(self, history):
+        silent = without(history, FaultReport, index=5)
+        assert_judged(judge(silent, CONTROL), "inconclusive", "error", "unproven: cut short")
+
+    def test_a_fault_whose_witness_is_missing(self, history):
+        unseen = with_script(history, "witness", "missed")
+        assert_judged(judge(unseen, CONTROL), "inconclusive", "error", "is unproven")
+        seen = with_script(history, "witness", "witnessed")
+        assert judge(seen, CONTROL) == judge(history, CONTROL)
+
+
+def test_a_fault_that_lapsed_does_not_make_a_pass():
+    assert judge(with_script(SOUND, "undo", "undone")).outcome == "passed"
+    lapsed = with_script(SOUND, "undo", "lapsed", "undone")
+    assert_judged(judge(lapsed), "inconclusive", "error", "restart-service is unproven")
+
+
+@pytest.mark.parametrize("reports", [["undo-failed"], []], ids=["failed", "never-ran"])
+def test_a_fault_that_was_not_undone_spoils_a_pass_and_a_reproduction(reports):
+    sound, broken = (with_script(history, "undo", *reports) for history in (SOUND, BROKEN))
+    assert_judged(judge(sound), "inconclusive", "error", "was not undone")
+    assert_judged(judge(broken, CONTROL), "violated", "failed", "was not undone")
+
+
+@pytest.mark.parametrize(
+    ("control", "words"),
+    [
+        (None, "the control did not run"),
+        (altered(CONTROL, Checked, to={"verdict": "violated"}), "fails in the control too"),
+        (altered(CONTROL, Checked, to={"verdict": "unknown"}), "is unknown in the control"),
+        (until(CONTROL, 100), "did not get as far as one-writer: the trial was cut short"),
+    ],
+    ids=["absent", "violated", "unknown", "cut-short"],
+)
+def test_a_violation_counts_only_if_the_control_holds(control, words):
+    assert_judged(judge(BROKEN, control), "inconclusive", "error", words)
+
+
+def test_one_check_failing_in_the_control_too_spoils_the_reproduction():
+    control = altered(CONTROL, Checked, name="port-is-free", to={"verdict": "violated"})
+    assert_judged(judge(BROKEN, control), "violated", "failed", "port-is-free fails in the control")
+
+
+def test_an_unknown_check_is_not_a_pass():
+    history = altered(SOUND, Checked, name="port-is-free", to={"verdict": "unknown"})
+    assert_judged(judge(history), "inconclusive", "error", "port-is-free is unknown")
+
+
+def test_a_violation_outranks_an_unknown_check():
+    history = altered(BROKEN, Checked, name="port-is-free", to={"verdict": "unknown"})
+    assert_judged(judge(history, CONTROL), "violated", "failed", "2 copies")
+
+
+def test_the_first_trouble_is_given_as_the_cause():
+    history = adding(
+        until(SOUND, 100),
+        Trouble(at=101, source="lab", message="the cause"),
+        Trouble(at=102, source="step", message="a consequence"),
+    )
+    assert_judged(judge(history), "inconclusive", "error", "the cause")
+
+
+def test_the_summary_entry_says_what_really_ran_and_what_was_left():
+    identity = Identity("refresh", "revision", LabSpec(distro="labsnap", kubernetes="1.32"))
+    result = result_of(identity, BROKEN, judge(BROKEN, CONTROL))
+    assert result["id"] == "refresh[revision,labsnap,debian-13,1.32]"
+    assert (result["lab"]["kubernetes"], result["lab"]["runtime"]) == ("1.32.3", "1.7.24")
+    assert result["checks"] == dict.fromkeys(BUG.checks, "violated")
+    assert result["faults"][-1] == {"name": "restart-service", "landed": True, "undone": None}
+    port = {"kind": "port", "node": "node1", "what": "tcp *:8080", "pod": "server"}
+    assert port in result["leftovers"]

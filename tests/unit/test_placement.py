@@ -1,0 +1,132 @@
+"""A scenario says where it can run, and the user chooses within that."""
+
+import pytest
+
+from kubefault.errors import LabError
+from kubefault.images.conda import choose_version
+from kubefault.scenario.model import Reproduces
+from kubefault.scenario.requirements import Requirements
+from kubefault.settings import DEFAULT_KUBERNETES, LabSpec
+
+RELEASES = ["1.32.10", "1.9.11", "1.30.2", "1.32.3", "1.29.0", "1.34.1"]
+
+
+def place(lab, **asked):
+    (placement,) = Requirements.model_validate(lab).placements(asked)
+    return placement
+
+
+def test_with_nothing_said_the_lab_is_the_default():
+    assert place({}).spec == LabSpec()
+
+
+@pytest.mark.parametrize(
+    ("lab", "asked", "distro"),
+    [
+        (["labsnap", "kubeadm"], {}, "labsnap"),
+        (["labsnap", "kubeadm"], {"distro": "kubeadm"}, "kubeadm"),
+        ([], {"distro": "labsnap"}, "labsnap"),
+        ("labsnap", {"distro": "microk8s"}, "microk8s"),
+    ],
+)
+def test_the_first_listed_is_the_default_and_the_user_may_pick_another(lab, asked, distro):
+    placement = place({"distro": lab}, **asked)
+    assert (placement.spec.distro, placement.obstacle) == (distro, "")
+
+
+@pytest.mark.parametrize(
+    ("lab", "asked", "obstacle"),
+    [
+        ({"distro": "labsnap"}, {"distro": "kubeadm"}, "needs distro labsnap, not kubeadm"),
+        ({"distro": "microk8s"}, {"distro": "labsnap"}, "needs distro microk8s, not labsnap"),
+        ({"provider": "vagrant"}, {"provider": "qemu"}, "needs provider vagrant, not qemu"),
+        ({"os": ["debian-12", "debian-13"]}, {"os": "ubuntu-22.04"}, "debian-12 or debian-13"),
+        ({"kubernetes": ">=1.30"}, {"kubernetes": "1.29"}, "needs kubernetes >=1.30, not 1.29"),
+        ({"shim_path": "revision"}, {}, "needs a snap distro"),
+    ],
+)
+def test_a_choice_outside_the_scenarios_limits_is_an_obstacle(lab, asked, obstacle):
+    assert obstacle in place(lab, **asked).obstacle
+
+
+@pytest.mark.parametrize(
+    ("versions", "inside", "outside"),
+    [
+        ("1.30", "1.30.14", "1.3.0"),
+        ("v1.30.2", "1.30.2", "1.30.20"),
+        ("1.29..1.31", "1.31.9", "1.32.0"),
+        ("1.29.4 .. 1.31", "1.29.4", "1.29.3"),
+        (">=1.30, <1.33", "1.32.10", "1.33.0"),
+        (">1.9", "1.10.0", "1.9.11"),
+        (["1.28", ">=1.32"], "1.28.1", "1.30.0"),
+    ],
+)
+def test_version_ranges_compare_numbers(versions, inside, outside):
+    assert not place({"kubernetes": versions}, kubernetes=inside).obstacle
+    assert place({"kubernetes": versions}, kubernetes=outside).obstacle
+
+
+@pytest.mark.parametrize(
+    ("versions", "asked", "chosen"),
+    [
+        (">=1.20", "", DEFAULT_KUBERNETES),
+        (["1.29.3", "1.31"], "", "1.29.3"),
+        ("1.27..1.29", "", "1.27"),
+        (["1.29.3", "1.31.2"], "1.31", "1.31.2"),
+    ],
+)
+def test_the_version_is_chosen_inside_the_range(versions, asked, chosen):
+    assert place({"kubernetes": versions}, kubernetes=asked).spec.kubernetes == chosen
+
+
+@pytest.mark.parametrize("versions", ["<1.30", "<=1.30", ">1.32", ">=1.32.5"])
+def test_a_range_that_leaves_out_the_default_still_runs_without_flags(versions):
+    assert place({"kubernetes": versions}).obstacle == ""
+
+
+def test_each_version_asked_for_gets_a_placement_of_its_own():
+    old, new = Requirements(kubernetes=">=1.30").placements({"kubernetes": "1.29,1.31"})
+    assert (old.spec.kubernetes, bool(old.obstacle)) == ("1.29", True)
+    assert (new.spec.kubernetes, bool(new.obstacle)) == ("1.31", False)
+
+
+@pytest.mark.parametrize(
+    "flags", ["--v=4 --fail=false", ["--v=4", "--fail=false"], {"v": 4, "--fail": False}]
+)
+def test_kubelet_flags_may_be_text_a_list_or_a_mapping(flags):
+    settings = place({"kubelet_flags": flags}).spec.node_settings
+    assert settings == {"kubelet_flags": ("--v=4", "--fail=false")}
+
+
+@pytest.mark.parametrize(
+    ("limits", "applies"),
+    [
+        ({}, True),
+        ({"kubernetes": "<1.33", "runtime": "1.7"}, True),
+        ({"kubernetes": "<1.33", "runtime": ">=2.0"}, False),
+        ({"distro": "labsnap"}, True),
+        ({"os": "debian-12"}, False),
+    ],
+)
+def test_a_known_bug_applies_only_where_all_its_limits_are_met(limits, applies):
+    lab = {"os": "debian-13", "distro": "microk8s", "kubernetes": "1.32.3", "runtime": "1.7.24"}
+    assert Reproduces(checks="up", **limits).applies_to(lab) is applies
+
+
+@pytest.mark.parametrize(("wanted", "chosen"), [("1.32.3", "1.32.3"), ("1.32", "1.32.10")])
+def test_a_bare_minor_means_its_newest_release(wanted, chosen):
+    assert choose_version(wanted, RELEASES) == chosen
+
+
+@pytest.mark.parametrize(
+    ("wanted", "nearest"),
+    [
+        ("1.31", "1.29.0, 1.30.2, 1.32.3, 1.32.10"),
+        ("1.32.1", "1.29.0, 1.30.2, 1.32.3, 1.32.10"),
+        ("1.3", "1.9.11, 1.29.0"),
+        ("2.0", "1.32.10, 1.34.1"),
+    ],
+)
+def test_a_version_that_is_not_published_is_refused_with_the_nearest(wanted, nearest):
+    with pytest.raises(LabError, match=f"no Kubernetes {wanted}; the nearest are {nearest}$"):
+        choose_version(wanted, RELEASES)

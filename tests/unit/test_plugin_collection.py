@@ -1,0 +1,110 @@
+"""Which tests there are, what they are called, and how flags change that."""
+
+import pytest
+
+from kubefault.settings import DEFAULT_KUBERNETES, LabSpec
+
+DEFAULT = LabSpec().label
+
+
+def test_a_scenario_is_named_after_its_file_its_variant_and_its_lab(add_scenario, collected):
+    add_scenario("plain")
+    add_scenario("web", "variants: {a: , b: {lab: {distro: labsnap, kubernetes: 1.30}}}")
+    assert collected() == [
+        f"plain[kubeadm,debian-13,{DEFAULT_KUBERNETES}]",
+        f"web[a,kubeadm,debian-13,{DEFAULT_KUBERNETES}]",
+        "web[b,labsnap,debian-13,1.30]",
+    ]
+
+
+def test_marks_nearer_to_a_python_test_override_the_others_key_by_key(project, collected):
+    project.makepyfile("""
+        import pytest
+
+        pytestmark = pytest.mark.lab(distro="labsnap", os="debian-12", kubernetes="1.31")
+
+        @pytest.mark.lab(distro="kubeadm")
+        def test_near(lab, node, host): pass
+
+        def test_far(host): pass
+        """)
+    assert collected() == ["test_near[kubeadm,debian-12,1.31]", "test_far[labsnap,debian-12,1.31]"]
+
+
+def test_a_list_of_versions_gives_one_test_each(add_scenario, collected):
+    add_scenario()
+    assert collected("--lab-kubernetes=v1.30, 1.31.2,1.30") == [
+        "web[kubeadm,debian-13,1.30]",
+        "web[kubeadm,debian-13,1.31.2]",
+    ]
+
+
+def test_repeats_are_numbered(project, add_scenario, collected):
+    add_scenario()
+    project.makepyfile("import pytest\n@pytest.mark.lab\ndef test_it(lab): pass")
+    assert collected("--lab-repeat=2") == [
+        f"{name}[{DEFAULT},{number}of2]" for name in ("test_it", "web") for number in (1, 2)
+    ]
+
+
+def test_flags_win_over_the_ini_file_setting_by_setting(project, add_scenario, collected):
+    add_scenario()
+    project.makeini("[pytest]\nlab_distro = labsnap\nlab_os = debian-12\nlab_kubernetes = 1.30")
+    assert collected() == ["web[labsnap,debian-12,1.30]"]
+    assert collected("--lab-distro=kubeadm") == ["web[kubeadm,debian-12,1.30]"]
+
+
+def test_marks_of_a_file_need_no_registering_and_select_tests(add_scenario, collected):
+    add_scenario(keys="marks: storage\nvariants: {a: {marks: slow}, b: }")
+    assert collected("--strict-markers", "-m", "lab and storage and not slow") == [
+        f"web[b,{DEFAULT}]"
+    ]
+
+
+def test_collecting_writes_nothing(project, add_scenario, collected, cache):
+    add_scenario()
+    assert len(collected()) == 1
+    assert not (project.path / "reports").exists()
+    assert not cache.exists()
+
+
+def test_a_broken_scenario_is_a_collection_error_without_a_traceback(project, add_scenario):
+    add_scenario(keys="mark: storage")
+    run = project.runpytest("--collect-only")
+    assert run.ret == pytest.ExitCode.INTERRUPTED
+    run.stdout.fnmatch_lines(["*web.yaml:4: unknown key 'mark'; did you mean 'marks'?"])
+    run.stdout.no_fnmatch_line("*loader.py*")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        ("distro='kubadm'", "did you mean 'kubeadm'?"),
+        ("distros='kubeadm'", "did you mean 'distro'?"),
+        ("'kubeadm'", "keywords only"),
+    ],
+)
+def test_a_wrong_lab_mark_is_a_collection_error(project, arguments, words):
+    project.makepyfile(f"import pytest\n@pytest.mark.lab({arguments})\ndef test_it(lab): pass")
+    run = project.runpytest("--collect-only")
+    assert run.ret == pytest.ExitCode.INTERRUPTED
+    run.stdout.fnmatch_lines([f"*test_it: @pytest.mark.lab: *{words}"])
+
+
+@pytest.mark.parametrize(
+    ("argument", "words"),
+    [
+        ("--lab-distro=kubadm", "did you mean 'kubeadm'?"),
+        ("--lab-provider=docker", "qemu, vagrant"),
+        ("--lab-accelerator=fast", "auto, kvm, tcg"),
+        ("--lab-kubernetes=latest", "'latest' is not like 1.32"),
+        ("--lab-kubernetes=1.30,", "'' is not like 1.32"),
+        ("--lab-repeat=0", "at least 1"),
+        ("--lab-repeat=twice", "invalid int value"),
+        ("--override-ini=lab_os=windows", "unknown os 'windows'"),
+    ],
+)
+def test_a_bad_setting_is_a_usage_error(project, argument, words):
+    run = project.runpytest(argument)
+    assert run.ret == pytest.ExitCode.USAGE_ERROR
+    assert words in run.stderr.str()

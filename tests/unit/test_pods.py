@@ -1,0 +1,73 @@
+"""The busybox pod, and manifests for older versions."""
+
+from copy import deepcopy
+
+import pytest
+
+from kubefault.lab.pods import for_version, pod_manifest
+
+ANNOTATION = "container.apparmor.security.beta.kubernetes.io"
+
+
+def confined(kind, **more):
+    return {"securityContext": {"appArmorProfile": {"type": kind, **more}}}
+
+
+def test_dollars_in_the_script_are_hidden_from_the_kubelet():
+    (container,) = pod_manifest("web", "echo $$ $(date)")["spec"]["containers"]
+    assert container["command"] == ["sh", "-c", "echo $$$$ $$(date)"]
+
+
+def test_spec_and_container_are_merged_into_the_defaults():
+    spec = pod_manifest("web", "w", "node2", {"nodeSelector": {"a": "b"}}, {"tty": True})["spec"]
+    assert spec["nodeSelector"] == {"kubernetes.io/hostname": "node2", "a": "b"}
+    assert spec["containers"][0].items() >= {"name": "main", "tty": True}.items()
+
+
+@pytest.mark.parametrize(
+    ("name", "added"), [("data", []), ("other", [{"name": "data", "emptyDir": {}}])]
+)
+def test_there_is_always_one_data_volume(name, added):
+    own = {"name": name, "hostPath": {"path": "/srv"}}
+    assert pod_manifest("web", "w", spec={"volumes": [own]})["spec"]["volumes"] == [own, *added]
+
+
+@pytest.mark.parametrize(
+    ("profile", "annotated"),
+    [
+        (confined("RuntimeDefault"), "runtime/default"),
+        (confined("Unconfined"), "unconfined"),
+        (confined("Localhost", localhostProfile="strict"), "localhost/strict"),
+    ],
+)
+def test_before_1_30_a_profile_becomes_an_annotation(profile, annotated):
+    manifest = pod_manifest("web", "w", container=profile)
+    original = deepcopy(manifest)
+    old = for_version(manifest, "1.29.9")
+    assert old["metadata"]["annotations"] == {f"{ANNOTATION}/main": annotated}
+    assert "appArmorProfile" not in str(old)
+    assert manifest == original
+
+
+@pytest.mark.parametrize("version", ["1.30", "1.30.0", "1.32.3"])
+def test_from_1_30_a_profile_stays_a_field(version):
+    manifest = pod_manifest("web", "w", spec=confined("Unconfined"))
+    assert for_version(manifest, version) == manifest
+
+
+def test_in_a_template_the_pods_profile_goes_to_containers_without_their_own():
+    spec = confined("RuntimeDefault") | {
+        "initContainers": [{"name": "first"}],
+        "containers": [{"name": "main", **confined("Unconfined")}],
+    }
+    old = for_version({"kind": "DaemonSet", "spec": {"template": {"spec": spec}}}, "1.29.0")
+    assert old["spec"]["template"]["metadata"]["annotations"] == {
+        f"{ANNOTATION}/first": "runtime/default",
+        f"{ANNOTATION}/main": "unconfined",
+    }
+
+
+@pytest.mark.parametrize("rest", [{}, {"spec": {"ports": []}}, {"spec": {"template": "text"}}])
+def test_objects_without_pods_are_left_alone(rest):
+    manifest = {"kind": "Thing", "metadata": {"name": "a"}, **rest}
+    assert for_version(manifest, "1.29.0") == manifest
