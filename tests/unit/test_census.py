@@ -1,11 +1,64 @@
 """The census, on what real nodes answered."""
 
-from recordings import recorded, until
+import gzip
+import re
 
-from kubefault.history import CensusTaken, LeftBehind
-from kubefault.observe.census import describe, settled
+from recordings import FOLDER, altered, recorded, until
+
+from kubefault.history import CensusTaken, LeftBehind, ObjectSeen
+from kubefault.observe.census import describe, find_leftovers, parse_installed, settled
 
 BROKEN = recorded("duplicates")
+HEALTHY = recorded("cpuset")  # by its end, pod/web has recovered
+
+
+def output_of(name):
+    return gzip.decompress((FOLDER / f"{name}-census.txt.gz").read_bytes()).decode()
+
+
+def leftovers_in(output, history):
+    return find_leftovers("node1", output, history, parse_installed(output))
+
+
+def kinds_by_pod(leftovers):
+    return {(leftover.kind, leftover.pod) for leftover in leftovers}
+
+
+def test_a_healthy_node_with_static_pods_has_no_leftovers():
+    assert leftovers_in(output_of("cpuset"), HEALTHY) == []
+
+
+def test_a_stray_process_keeps_the_cgroup_and_the_folder_of_a_deleted_pod():
+    found = leftovers_in(output_of("kill-loop"), recorded("kill-loop"))
+    assert kinds_by_pod(found) == {("process", "web"), ("cgroup", "web"), ("directory", "web")}
+    assert found[0].what == "pid 1814: sleep infinity"
+
+
+def test_everything_of_a_running_pod_is_left_over_once_the_api_forgets_it():
+    last = [s for s in HEALTHY.of(ObjectSeen) if s.object["metadata"]["name"] == "web"][-1]
+    found = leftovers_in(
+        output_of("cpuset"), altered(HEALTHY, ObjectSeen, at=last.at, to={"deleted": True})
+    )
+    kinds = ["process", "shim", "cgroup", "directory", "mount", "netns", "veth", "lease"]
+    assert kinds_by_pod(found) == {(kind, "web") for kind in kinds}
+
+
+def test_a_container_that_the_runtime_forgets_is_left_over_with_its_ports():
+    output = re.sub(r"(?m)^task\t\w+ +987 .*\n", "", output_of("cpuset"))  # etcd
+    found = leftovers_in(output, HEALTHY)
+    assert kinds_by_pod(found) == {
+        (kind, "kube-system/etcd-node1") for kind in ("process", "mount", "port")
+    }
+    assert "tcp 127.0.0.1:2379" in [leftover.what for leftover in found]
+
+
+def test_a_profile_that_nobody_meant_to_install_is_left_over_but_containerds_own_is_not():
+    output = output_of("kill-loop")
+    surprises = {("profile", "libvirtd"), ("profile", "cri-containerd.apparmor.d")}
+    assert surprises <= parse_installed(output)
+    expected = parse_installed(output) - surprises
+    found = find_leftovers("node1", output, recorded("kill-loop"), expected)
+    assert [leftover.what for leftover in found if leftover.kind == "profile"] == ["libvirtd"]
 
 
 def test_nothing_is_left_behind_until_cleanup_has_had_its_time():
@@ -24,3 +77,9 @@ def test_what_outlasts_cleanup_is_left_behind_and_counted_by_kind():
     *_, (_, lasting) = settled(BROKEN.of(CensusTaken))
     assert lasting == BROKEN.of(LeftBehind)[0].found
     assert describe(lasting).startswith("left behind: 4 process, 2 shim, 1 duplicate, 1 port;")
+
+
+def test_normal_cleanup_of_a_deleted_pod_is_seen_and_not_blamed():
+    censuses = list(settled(recorded("kill-loop-control").of(CensusTaken)))
+    assert any(census.found for census, _ in censuses)
+    assert not any(lasting for _, lasting in censuses)

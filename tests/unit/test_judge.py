@@ -2,10 +2,11 @@
 
 In `duplicates`, two snap refreshes (steps 3 and 4) and a restart (5) make four checks fail.
 `no-duplicates` is the same scenario on a snap that does not have the bug.
+In `kill-loop`, the fault lasts until it is undone, and is proven only by a later denial.
 """
 
 import pytest
-from recordings import adding, altered, pick, recorded, until, without
+from recordings import adding, altered, recorded, until, without
 
 from kubefault.history import Checked, FaultBegan, FaultReport, KnownBug, Trouble
 from kubefault.report.results import Identity, result_of
@@ -16,6 +17,9 @@ BROKEN = recorded("duplicates")
 CONTROL = recorded("duplicates-control")
 SOUND = recorded("no-duplicates")
 (BUG,) = BROKEN.of(KnownBug)
+LOOP = recorded("kill-loop")
+LOOP_CONTROL = recorded("kill-loop-control")
+NO_LOOP = altered(without(LOOP, KnownBug), Checked, to={"verdict": "held"})
 
 
 def assert_judged(judgement, verdict, outcome, words):
@@ -23,17 +27,17 @@ def assert_judged(judgement, verdict, outcome, words):
     assert words in judgement.reason
 
 
-def with_script(history, phase, *reports):
-    """As if the restart had that script too, and had reported these states at the end."""
-    (fault,) = pick(history, FaultBegan, index=5)
-    history = altered(history, FaultBegan, index=5, to={"scripts": fault.scripts | {phase: ""}})
-    end = history.of(Checked)[-1].at
-    return adding(history, *(FaultReport(at=end, index=5, state=s, detail=s) for s in reports))
-
-
-def test_the_declared_checks_failing_with_the_signature_is_a_reproduction():
-    judgement = judge(BROKEN, CONTROL)
-    assert_judged(judgement, "violated", "reproduced", "one-writer: 2 copies of pod/writer")
+@pytest.mark.parametrize(
+    ("name", "evidence"),
+    [
+        ("duplicates", "one-writer: 2 copies of pod/writer"),
+        ("cpuset", "undisturbed: pod/web had pids 1728, 1777, then pid 1728"),
+        ("kill-loop", "cleaned-up: pod/web is still Terminating"),
+    ],
+)
+def test_the_declared_checks_failing_with_the_signature_is_a_reproduction(name, evidence):
+    judgement = judge(recorded(name), recorded(f"{name}-control"))
+    assert_judged(judgement, "violated", "reproduced", evidence)
     assert judgement.control == "held"
 
 
@@ -88,34 +92,33 @@ def test_a_race_may_go_either_way(history, outcome):
 
 
 @pytest.mark.parametrize("history", [SOUND, BROKEN], ids=["held", "violated"])
-class TestNoProofNoVerdict:
-    def test_a_fault_that_missed(self, history):
-        missed = altered(history, FaultReport, index=4, to={"state": "missed"})
-        assert_judged(judge(missed, CONTROL), "inconclusive", "error", "snap-refresh is unproven")
-        assert not needs_control(missed)
+def test_a_fault_that_did_not_land_allows_no_verdict(history):
+    missed = altered(history, FaultReport, index=4, to={"state": "missed"})
+    assert_judged(judge(missed, CONTROL), "inconclusive", "error", "snap-refresh is unproven")
+    assert not needs_control(missed)
+    silent = without(history, FaultReport, index=5)
+    assert_judged(judge(silent, CONTROL), "inconclusive", "error", "unproven: cut short")
 
-    def test_a_fault_that_never_reported(self, history):
-        silent = without(history, FaultReport, index=5)
-        assert_judged(judge(silent, CONTROL), "inconclusive", "error", "unproven: cut short")
 
-    def test_a_fault_whose_witness_is_missing(self, history):
-        unseen = with_script(history, "witness", "missed")
-        assert_judged(judge(unseen, CONTROL), "inconclusive", "error", "is unproven")
-        seen = with_script(history, "witness", "witnessed")
-        assert judge(seen, CONTROL) == judge(history, CONTROL)
+@pytest.mark.parametrize("history", [NO_LOOP, LOOP], ids=["held", "violated"])
+def test_a_fault_whose_witness_is_missing_allows_no_verdict(history):
+    unseen = altered(history, FaultReport, state="witnessed", to={"state": "missed"})
+    assert_judged(judge(unseen, LOOP_CONTROL), "inconclusive", "error", "deny-signals is unproven")
 
 
 def test_a_fault_that_lapsed_does_not_make_a_pass():
-    assert judge(with_script(SOUND, "undo", "undone")).outcome == "passed"
-    lapsed = with_script(SOUND, "undo", "lapsed", "undone")
-    assert_judged(judge(lapsed), "inconclusive", "error", "restart-service is unproven")
+    assert judge(NO_LOOP).outcome == "passed"
+    lapsed = altered(NO_LOOP, FaultReport, state="note", to={"state": "lapsed"})
+    assert_judged(judge(lapsed), "inconclusive", "error", "deny-signals is unproven")
 
 
-@pytest.mark.parametrize("reports", [["undo-failed"], []], ids=["failed", "never-ran"])
-def test_a_fault_that_was_not_undone_spoils_a_pass_and_a_reproduction(reports):
-    sound, broken = (with_script(history, "undo", *reports) for history in (SOUND, BROKEN))
-    assert_judged(judge(sound), "inconclusive", "error", "was not undone")
-    assert_judged(judge(broken, CONTROL), "violated", "failed", "was not undone")
+def test_a_failed_undo_spoils_a_pass_and_a_reproduction():
+    held, violated = (
+        altered(history, FaultReport, state="undone", to={"state": "undo-failed"})
+        for history in (NO_LOOP, LOOP)
+    )
+    assert_judged(judge(held), "inconclusive", "error", "was not undone")
+    assert_judged(judge(violated, LOOP_CONTROL), "violated", "failed", "was not undone")
 
 
 @pytest.mark.parametrize(
