@@ -93,7 +93,7 @@ def test_so_it_is_under_xdist(project, add_scenario, add_python_test, results):
     assert all((only_run / result["folder"]).is_dir() for result in results())
 
 
-def test_an_xfail_mark_does_not_hide_a_lab_that_cannot_start(project):
+def test_an_xfail_mark_does_not_hide_a_lab_that_cannot_start(project, results):
     project.makepyfile("""
         import pytest
 
@@ -102,6 +102,7 @@ def test_an_xfail_mark_does_not_hide_a_lab_that_cannot_start(project):
         def test_it(lab): pass
         """)
     assert project.runpytest(NO_LAB).ret != pytest.ExitCode.OK
+    assert [result["outcome"] for result in results()] == ["error"]
 
 
 def test_repeats_share_an_id_but_not_a_folder(project, add_scenario, results):
