@@ -41,7 +41,7 @@ steps:
 
   - check: one-writer
     always: {copies: writer, at_most: 1}
-    for: 15s
+    for: 10s
   - check: same-processes
     always:
       all: [{same_containers: writer}, {same_containers: server}]

@@ -13,7 +13,10 @@ variants:
     # restarted, but neither duplicated nor leaked.
     reproduces: &restarted
       checks: [undisturbed]
-      shows: {journal: cleaning up after shim disconnected, unit: runtime}
+      shows:
+        all:
+          - {journal: cleaning up after shim disconnected, unit: runtime}
+          - {event: SandboxChanged, object: pod/web}
   mixed:
     with: {mode: mixed}
     marks: [killmode]

@@ -80,13 +80,21 @@ def one_of(what: str, kinds: Mapping[str, type[M]], data: Any) -> M:
     raise problem(unknown_word(what, first, kinds), first)
 
 
-class Decimal(float):
-    """A YAML number that remembers its spelling, so that the version 1.30 is not 1.3."""
+class Spelt:
+    """A YAML number that remembers its spelling: as text, 1.30 is not 1.3, nor 0755 493."""
 
     spelling: str
 
     def __str__(self) -> str:
         return self.spelling
+
+
+class SpeltFloat(Spelt, float):
+    pass
+
+
+class SpeltInt(Spelt, int):
+    pass
 
 
 def as_text(value: Any) -> Any:

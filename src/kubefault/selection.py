@@ -4,12 +4,17 @@ import re
 from collections.abc import Mapping
 from typing import Annotated, Any, Self
 
-from pydantic import AfterValidator, model_validator
+from pydantic import (
+    AfterValidator,
+    SerializerFunctionWrapHandler,
+    model_serializer,
+    model_validator,
+)
 
 from kubefault.schema import Model, ObjectName, Text, as_text, problem
 
 _SAME_KIND = {"pods": "pod", "po": "pod", "events": "event", "nodes": "node"}
-_REQUIREMENT = re.compile(r"\s*(!?)([\w./-]+)\s*(?:(==?|!=)\s*([\w.-]*))?\s*")
+_REQUIREMENT = re.compile(r"\s*(!(?!.*=)|)([\w./-]+)\s*(?:(==?|!=)\s*([\w.-]*))?\s*")
 
 
 def _valid_selector(selector: str) -> str:
@@ -43,6 +48,11 @@ class Selection(Model):
         if bool(self.name) == bool(self.selector):
             raise problem("give either a name or a selector")
         return self
+
+    @model_serializer(mode="wrap")
+    def _to_short_form(self, long_form: SerializerFunctionWrapHandler) -> Any:
+        is_short = self.name and self.namespace == "default" and self.count is None
+        return str(self) if is_short else long_form(self)
 
     def __str__(self) -> str:
         return f"{self.kind}/{self.name}" if self.name else f"{self.kind} with {self.selector}"

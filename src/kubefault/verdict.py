@@ -57,7 +57,7 @@ def judge(history: History, control: History | None = None) -> Judgement:
     control_verdict = None if control is None else judge(control).verdict
     blamed, doubts = _violations(history), _mishaps(history)
     if needs_control(history):
-        excuses = {check.name: _excuse(check, control) for check in blamed}
+        excuses = {check.name: _excuse(check, history, control) for check in blamed}
         blamed = [check for check in blamed if not excuses[check.name]]
         doubts += filter(None, excuses.values())
 
@@ -66,7 +66,8 @@ def judge(history: History, control: History | None = None) -> Judgement:
         if doubts:
             outcome, reason = "failed", f"{reason}; also, {doubts[0]}"
         return Judgement("violated", outcome, reason, control_verdict)
-    if doubts := doubts + _blind_spots(history):
+    unknown = [check for check in history.of(Checked) if check.verdict == "unknown"]
+    if doubts := doubts + [f"{check.name} is unknown: {check.evidence}" for check in unknown]:
         return Judgement("inconclusive", "error", doubts[0], control_verdict)
     if due := [bug for bug in history.of(KnownBug) if not bug.sometimes]:
         return Judgement("held", "failed", f"no longer reproduces: {_names(due[0].checks)} held")
@@ -75,8 +76,9 @@ def judge(history: History, control: History | None = None) -> Judgement:
 
 
 def _violations(history: History) -> list[Checked]:
-    """No proof, no verdict: a check counts only if every fault before it landed."""
+    """No proof, no verdict: a check counts only if every fault before it was proven then."""
     unproven = [fault.began.at for fault in faults_of(history) if not fault.landed]
+    unproven += [report.at for report in history.of(FaultReport) if report.state == "lapsed"]
     return [
         check
         for check in history.of(Checked)
@@ -84,8 +86,10 @@ def _violations(history: History) -> list[Checked]:
     ]
 
 
-def _excuse(check: Checked, control: History | None) -> str:
+def _excuse(check: Checked, history: History, control: History | None) -> str:
     """Why the violation cannot be blamed on the fault, or nothing if it can."""
+    if all(fault.setup or fault.at > check.at for fault in history.of(FaultBegan)):
+        return f"{check.name} failed before any fault: {check.evidence}"
     if control is None:
         return f"{check.name} failed, but the control did not run"
     for twin in control.of(Checked):
@@ -106,23 +110,14 @@ def _mishaps(history: History) -> list[str]:
             mishaps.append(
                 f"{fault.began.name} is unproven: {fault.reports.get('missed', 'cut short')}"
             )
+        if "lapsed" in fault.reports:
+            mishaps.append(f"{fault.began.name} is unproven: {fault.reports['lapsed']}")
         if fault.undone is False:
             why = fault.reports.get("undo-failed", "cut short")
             mishaps.append(f"{fault.began.name} was not undone: {why}")
     if not history.of(Ended):
         mishaps.append("the trial was cut short")
     return mishaps
-
-
-def _blind_spots(history: History) -> list[str]:
-    """What stands in the way of a pass, though not of a violation."""
-    lapsed = [
-        f"{fault.began.name} is unproven: {fault.reports['lapsed']}"
-        for fault in faults_of(history)
-        if "lapsed" in fault.reports
-    ]
-    unknown = [c for c in history.of(Checked) if c.verdict == "unknown"]
-    return lapsed + [f"{check.name} is unknown: {check.evidence}" for check in unknown]
 
 
 def _against_known_bugs(blamed: list[Checked], bugs: list[KnownBug]) -> tuple[Outcome, str]:

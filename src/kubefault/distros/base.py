@@ -1,5 +1,6 @@
 """What all distros do alike: run their provisioning script, and apply a lab's settings."""
 
+import json
 import shlex
 from abc import ABC, abstractmethod
 from pathlib import Path
@@ -45,7 +46,7 @@ class Distro(ABC):
         if spec.kubelet_config:
             current = yaml.safe_load(node.read(self.layout.kubelet_config))
             wanted = merged(current, dict(spec.kubelet_config))
-            node.write(self.layout.kubelet_config, yaml.safe_dump(wanted))
+            node.write(self.layout.kubelet_config, json.dumps(wanted, indent=2))
         if spec.kubelet_flags:
             self.add_kubelet_flags(node, spec.kubelet_flags)
         if spec.kubelet_config or spec.kubelet_flags:

@@ -32,7 +32,7 @@ def payload_disk(guest: BaseGuest, version: str) -> Path:
             )
             shutil.rmtree(content)
 
-    return cached(f"payload-{version}", [_FORMAT, guest.folder.name], build) / "disk.raw"
+    return cached(f"payload-{version}", [_FORMAT, guest.host_key], build) / "disk.raw"
 
 
 def _write_workload_images(guest: BaseGuest, folder: Path) -> None:

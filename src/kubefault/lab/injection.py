@@ -9,8 +9,11 @@ from kubefault.selection import Selection, uid_on_node
 
 
 class Injection:
-    def __init__(self, fault: Fault, node: Node, history: History, index: int) -> None:
+    def __init__(
+        self, fault: Fault, node: Node, history: History, index: int, seconds: float
+    ) -> None:
         self.fault, self.node, self._history, self._index = fault, node, history, index
+        self._seconds = seconds
         self._scripts = fault.scripts()
         self._environment = {
             "STATE": f"/var/lib/kubefault/faults/{index}",
@@ -47,7 +50,7 @@ class Injection:
         self._copy_notes()
 
     def confirm(self, check: str) -> None:
-        """A check that held says nothing if the fault had healed by then."""
+        """A check says nothing about a fault that had healed by its end."""
         if self.needs_undo:
             if not (still := self._run("landed")).ok:
                 self._report(
@@ -81,9 +84,7 @@ class Injection:
         raise StepFailed(f"{self.fault.name} is unproven: {why}")
 
     def _run(self, phase: Phase) -> Result:
-        return self.node.run(
-            self._scripts[phase], seconds=self.fault.seconds, env=self._environment
-        )
+        return self.node.run(self._scripts[phase], seconds=self._seconds, env=self._environment)
 
     def _report(self, state: FaultState, detail: str, at: float | None = None) -> None:
         at = self._history.now() if at is None else at

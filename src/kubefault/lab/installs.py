@@ -11,11 +11,14 @@ from kubefault.observe.census import INSTALLED_SCRIPT, Installed, parse_installe
 class Installs:
     def __init__(self, cluster: Cluster) -> None:
         self._cluster = cluster
+        self._installing = False
         self._by_owner: list[tuple[object, Installed]] = [(cluster, self._look())]
 
-    def expected(self) -> Installed:
+    def unexplained(self, installed: Installed) -> Installed:
         """A fault accounts for what it installed only until it is undone, or over."""
-        return {
+        if self._installing:
+            return set()
+        return installed - {
             item
             for owner, items in self._by_owner
             if not isinstance(owner, Injection) or owner.needs_undo
@@ -25,8 +28,12 @@ class Installs:
     @contextmanager
     def by(self, owner: object) -> Iterator[None]:
         before = self._look()
-        yield
-        self._by_owner.append((owner, self._look() - before))
+        self._installing = True
+        try:
+            yield
+            self._by_owner.append((owner, self._look() - before))
+        finally:
+            self._installing = False
 
     def _look(self) -> Installed:
         outputs = [node.must(INSTALLED_SCRIPT) for node in self._cluster.nodes.values()]

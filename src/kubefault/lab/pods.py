@@ -46,9 +46,17 @@ def pod_manifest(
 
 def for_version(manifest: Json, kubernetes: str) -> Json:
     """Before 1.30, an AppArmor profile is asked for in an annotation instead of a field."""
-    pod = (manifest := deepcopy(manifest)).get("spec", {}).get("template", manifest)
-    if version_key(kubernetes) >= (1, 30) or "containers" not in (spec := pod.get("spec", {})):
+    if version_key(kubernetes) >= (1, 30):
         return manifest
+    manifest = deepcopy(manifest)
+    match manifest:
+        case {"spec": {"template": {"spec": {"containers": list()}} as pod}}:
+            pass
+        case {"spec": {"containers": list()}} as pod:
+            pass
+        case _:
+            return manifest
+    spec = pod["spec"]
     shared = spec.get("securityContext", {}).pop("appArmorProfile", None)
     for container in [*spec.get("initContainers", []), *spec["containers"]]:
         if profile := container.get("securityContext", {}).pop("appArmorProfile", shared):

@@ -28,7 +28,14 @@ def never_existed(selection: Selection, history: History, start: float) -> Signa
     return [reading(start, None, why)]
 
 
-def object_signal(condition: ObjectIs, history: History, window: Window, start: float) -> Signal:
+def object_signal(
+    condition: ObjectIs,
+    history: History,
+    window: Window,
+    start: float,
+    *,
+    one_is_enough: bool = False,
+) -> Signal:
     selection = condition.object
     for refused in history.of(FieldRefused):
         if (refused.resource, refused.field) == (selection.kind, condition.field):
@@ -43,7 +50,8 @@ def object_signal(condition: ObjectIs, history: History, window: Window, start: 
         if count is not None:
             return len(passing) == count, f"{len(passing)} of {len(each)} ({selection}) match"
         failing = [found for found in each if not found[0]]
-        return (failing or passing or [(False, f"there is no {selection}")])[0]
+        decisive = passing + failing if one_is_enough else failing + passing
+        return decisive[0] if decisive else (False, f"there is no {selection}")
 
     return watched(list(_states(selection, history, window, truth)), start)
 

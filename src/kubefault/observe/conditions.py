@@ -52,6 +52,10 @@ class Compared(BaseCondition):
 
     @model_validator(mode="after")
     def _compares(self) -> Self:
+        for name in self.model_fields_set & {"is_", "matches", "at_least", "at_most"}:
+            if getattr(self, name) is None:
+                key = name.rstrip("_")
+                raise problem(f'`{key}` has no value; for no text, write ""', key)
         if self.needs_comparison and not self.has_comparison:
             raise problem("say how it compares: is, matches, at_least or at_most")
         return self

@@ -2,10 +2,12 @@
 
 import json
 import shlex
+import time
 
 from kubefault.history import History, JournalLine, JournalRead
 from kubefault.node.node import Node
 
+_CLOCK_TOLERANCE_SECONDS = 15
 _JOURNALCTL = "journalctl -q --all -o json --output-fields=MESSAGE"
 # AppArmor's denials reach the journal through the audit socket, where that is on.
 _KERNEL = "_TRANSPORT=kernel + _TRANSPORT=audit"
@@ -33,6 +35,8 @@ class JournalReader:
             records = [json.loads(line) for line in result.stdout.split("\n") if line]
         except json.JSONDecodeError:
             return f"{name} logged more than can be read at once"
+        if abs(int(self._node.must("date +%s")) - time.time()) > _CLOCK_TOLERANCE_SECONDS:
+            return f"the clock of {self._node.name} has moved, so its lines cannot be dated"
         for record in records:
             self._position = f"--after-cursor={record['__CURSOR']}"
             message = record.get("MESSAGE") or ""

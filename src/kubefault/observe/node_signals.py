@@ -93,7 +93,7 @@ def leftovers_signal(
 
     def wanted(found: list[Leftover]) -> list[Leftover]:
         of_kind = [f for f in found if condition.kind in (None, f.kind)]
-        return [f for f in of_kind if pods is None or f.pod in pods]
+        return [f for f in of_kind if pods is None or f.pod is None or f.pod in pods]
 
     readings = []
     for census, lasting in settled([c for c in history.of(CensusTaken) if c.at <= window.until]):
@@ -101,6 +101,10 @@ def leftovers_signal(
             readings.append(reading(census.at, None, census.error))
         elif wanted(census.found) and not wanted(lasting):
             readings.append(Reading(census.at, None, describe(wanted(census.found)), Doubt.PENDING))
+        elif pods and {leftover.pod for leftover in wanted(lasting)} == {None}:
+            readings.append(
+                reading(census.at, None, f"of an unknown pod, {describe(wanted(lasting))}")
+            )
         else:
             readings.append(Reading(census.at, not wanted(lasting), describe(wanted(lasting))))
     return sampled(readings, start)

@@ -37,9 +37,10 @@ class Observer:
         nodes: Mapping[str, Node],
         api: Api,
         history: History,
-        expected: Callable[[], census.Installed],
+        unexplained: Callable[[census.Installed], census.Installed],
     ) -> None:
-        self._nodes, self._api, self._history, self._expected = nodes, api, history, expected
+        self._nodes, self._api, self._history = nodes, api, history
+        self._unexplained = unexplained
         self._watches = {word: Watch(api, word, history) for word in ALWAYS_WATCHED}
         self._journals: dict[tuple[str, str], JournalReader] = {}
         self._shells: dict[tuple[str, str], Sampler] = {}
@@ -144,7 +145,7 @@ class Observer:
             if not result.ok:
                 self._history.add(CensusTaken(at=at, error=f"no census: {result.complaint}"))
                 return
-            found += census.find_leftovers(
-                node.name, result.stdout, self._history, self._expected()
-            )
+            installed = census.parse_installed(result.stdout)
+            expected = installed - self._unexplained(installed)
+            found += census.find_leftovers(node.name, result.stdout, self._history, expected)
         self._history.add(CensusTaken(at=at, found=found))

@@ -5,11 +5,10 @@ from typing import Any
 
 from kubefault.history import History, Window
 from kubefault.observe import api_signals, conditions, node_signals
-from kubefault.observe.conditions import AllOf, AnyOf, BaseCondition, Not, selection_of
+from kubefault.observe.conditions import AllOf, AnyOf, BaseCondition, Not, ObjectIs, selection_of
 from kubefault.observe.readings import Signal, all_of, any_of, negated
 
 _LEAVES: dict[type[BaseCondition], Callable[[Any, History, Window, float], Signal]] = {
-    conditions.ObjectIs: api_signals.object_signal,
     conditions.Gone: api_signals.gone_signal,
     conditions.Event: api_signals.event_signal,
     conditions.Shell: node_signals.shell_signal,
@@ -20,16 +19,25 @@ _LEAVES: dict[type[BaseCondition], Callable[[Any, History, Window, float], Signa
 }
 
 
-def signal(condition: BaseCondition, history: History, window: Window, start: float) -> Signal:
-    """States are read from `start` on. Lines and events count from the window's opening."""
+def signal(
+    condition: BaseCondition, history: History, window: Window, start: float, denied: bool = False
+) -> Signal:
+    """States are read from `start` on. Lines and events count from the window's opening.
+
+    `denied` is set under a `not`, where one object of a selector is enough to refute it.
+    """
     match condition:
-        case AllOf():
-            return all_of([signal(part, history, window, start) for part in condition.parts])
-        case AnyOf():
-            return any_of([signal(part, history, window, start) for part in condition.parts])
+        case AllOf() | AnyOf():
+            parts = [signal(part, history, window, start, denied) for part in condition.parts]
+            return all_of(parts) if isinstance(condition, AllOf) else any_of(parts)
         case Not():
-            return negated(signal(condition.not_, history, window, start))
+            return negated(signal(condition.not_, history, window, start, not denied))
     named = selection_of(condition)
     if named is not None and not api_signals.versions_of(named, history):
         return api_signals.never_existed(named, history, start)
-    return _LEAVES[type(condition)](condition, history, window, start)
+    if isinstance(condition, ObjectIs):
+        return api_signals.object_signal(condition, history, window, start, one_is_enough=denied)
+    own = _LEAVES[type(condition)](condition, history, window, start)
+    if named is None or named.count is None:
+        return own
+    return all_of([own, api_signals.object_signal(ObjectIs(object=named), history, window, start)])

@@ -1,13 +1,15 @@
 """The pytest plugin. Every pytest run loads it, so it imports the library only for a lab test."""
 
-from collections.abc import Generator, Iterator
+import re
+from collections.abc import Generator
+from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import pytest
 
 from kubefault.plugin.options import add_options, lab_settings
-from kubefault.plugin.reporting import LAB_TEST, RESULTS, Reporter
+from kubefault.plugin.reporting import CASE_PARAMETER, LAB_TEST, RESULTS, Reporter
 from kubefault.scenario.sniff import is_scenario
 
 if TYPE_CHECKING:
@@ -18,7 +20,6 @@ _MARKS = {
     "lab": "runs on a kubefault VM; takes the keys of a scenario's `lab:`, and `reproduces`",
     "refresh": "a kubefault test of snap refreshes",
 }
-_FIXTURES = {"lab", "node", "host"}
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -42,18 +43,23 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Col
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
-    if metafunc.definition.get_closest_marker("lab") and _uses_our_fixtures(metafunc):
+    if _is_lab_test(metafunc):
         from kubefault.plugin.python_tests import parametrize
 
         parametrize(metafunc)
 
 
-@pytest.hookimpl(tryfirst=True)
 def pytest_itemcollected(item: pytest.Item) -> None:
-    if "_kubefault_case" in getattr(item, "fixturenames", ()):
+    if CASE_PARAMETER in getattr(getattr(item, "callspec", None), "params", ()):
         from kubefault.plugin.python_tests import adopt
 
         adopt(item)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_protocol(item: pytest.Item) -> Generator[None, object, object]:
+    with item.stash[LAB_TEST].running() if LAB_TEST in item.stash else nullcontext():
+        return (yield)
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -78,13 +84,6 @@ def pytest_runtest_makereport(
 
 
 @pytest.fixture
-def _kubefault_case(request: pytest.FixtureRequest) -> Iterator[None]:
-    from kubefault.plugin.python_tests import running
-
-    yield from running(request.node)
-
-
-@pytest.fixture
 def lab(request: pytest.FixtureRequest) -> "Lab":
     """A restored cluster, for a test marked `lab`."""
     return _lab_for(request)
@@ -105,8 +104,13 @@ def _lab_for(request: pytest.FixtureRequest) -> "Lab":
     return Lab(lambda: test.attempt.trial, request.path.parent)
 
 
-def _uses_our_fixtures(metafunc: pytest.Metafunc) -> bool:
-    """A project may have a mark `lab` of its own, with fixtures of its own by the same names."""
-    definitions = metafunc._arg2fixturedefs
-    owners = {definitions[name][-1].func.__module__ for name in _FIXTURES & definitions.keys()}
-    return __name__ in owners or owners == {"testinfra.plugin"}
+def _is_lab_test(metafunc: pytest.Metafunc) -> bool:
+    """A project may have a mark `lab` of its own, and fixtures by our names."""
+    marks = list(metafunc.definition.iter_markers("lab"))
+    owner = {name: found[-1].func.__module__ for name, found in metafunc._arg2fixturedefs.items()}
+    if not marks or __name__ in (owner.get("lab"), owner.get("node")):
+        return bool(marks)
+    # In doubt the test is ours, because testinfra's `host` would act on the user's own machine.
+    declared = [line for line in metafunc.config.getini("markers") if re.match(r"lab\b", line)]
+    is_theirs = ("lab" in owner or len(declared) > 1) and not any(mark.kwargs for mark in marks)
+    return owner.get("host") == "testinfra.plugin" and not is_theirs

@@ -1,7 +1,6 @@
 """Python tests with the mark `lab`."""
 
-from collections.abc import Iterator
-from contextvars import ContextVar
+import inspect
 
 import pytest
 from pydantic import Field, ValidationError
@@ -9,15 +8,12 @@ from pydantic import Field, ValidationError
 from kubefault.errors import KubefaultError
 from kubefault.history import Trouble
 from kubefault.node.host import testinfra_host
-from kubefault.plugin.reporting import LAB_TEST
+from kubefault.plugin.reporting import CASE_PARAMETER, LAB_TEST
 from kubefault.plugin.running import Case, LabTest, cases, fail_unless_passed
 from kubefault.report.results import Identity
 from kubefault.scenario.model import KnownBugs
 from kubefault.scenario.requirements import Requirements
 from kubefault.schema import first_problem
-
-_CASE = "_kubefault_case"
-_running: ContextVar[LabTest] = ContextVar("running")
 
 
 class _LabMark(Requirements):
@@ -25,37 +21,30 @@ class _LabMark(Requirements):
 
 
 def parametrize(metafunc: pytest.Metafunc) -> None:
+    if inspect.iscoroutinefunction(metafunc.function):
+        pytest.fail(f"{metafunc.definition.nodeid}: a lab test cannot be async", pytrace=False)
     mark = _read_mark(metafunc)
     parameters = [
         pytest.param(case, id=case.spec.label + case.suffix, marks=case.marks)
         for case in cases(metafunc.config, mark, mark.reproduces)
     ]
-    metafunc.fixturenames.insert(0, _CASE)
-    metafunc.parametrize(_CASE, parameters, indirect=True)
+    metafunc.fixturenames.append(CASE_PARAMETER)
+    metafunc.parametrize(CASE_PARAMETER, parameters)
     if "_testinfra_host" in metafunc.fixturenames:
         # Left alone, testinfra would run the test's commands on the user's own machine.
         metafunc.fixturenames.remove("_testinfra_host")
-        host = testinfra_host(lambda: _running.get().attempt.trial.cluster.node())
-        metafunc.parametrize("host", [pytest.param(host, id=pytest.HIDDEN_PARAM)])
+        metafunc.parametrize("host", [pytest.param(None, id=pytest.HIDDEN_PARAM)])
 
 
 def adopt(item: pytest.Item) -> None:
     assert isinstance(item, pytest.Function)
-    case = item.callspec.params[_CASE]
+    case = item.callspec.params[CASE_PARAMETER]
     assert isinstance(case, Case)
     variant = item.callspec.id.removeprefix(case.spec.label + case.suffix).strip("-")
     identity = Identity(item.originalname, variant or None, case.spec)
-    item.stash[LAB_TEST] = LabTest(item.config, identity, case)
-
-
-def running(item: pytest.Item) -> Iterator[None]:
-    test = item.stash[LAB_TEST]
-    _running.set(test)
-    with test.showing_progress():
-        try:
-            yield
-        finally:
-            test.close()
+    item.stash[LAB_TEST] = test = LabTest(item.config, identity, case)
+    if item.callspec.params.get("host", False) is None:
+        item.callspec.params["host"] = testinfra_host(lambda: test.attempt.trial.cluster.node())
 
 
 def call_and_judge(item: pytest.Function) -> None:

@@ -3,11 +3,12 @@
 import logging
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 import pytest
 
+from kubefault.errors import InvalidInput
 from kubefault.plugin.options import reports_folder
 from kubefault.progress import log
 from kubefault.report.run_folder import RunFolder, new_run_id
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
     from kubefault.plugin.running import LabTest
 
 LAB_TEST: "pytest.StashKey[LabTest]" = pytest.StashKey()
+CASE_PARAMETER = "_kubefault_case"
 RESULTS = "kubefault_results"
 
 _COLOURS = {"passed": "green", "reproduced": "yellow", "skipped": "yellow"}
@@ -32,27 +34,29 @@ class Reporter:
         self._results: list[dict[str, Any]] = []
 
     @contextmanager
-    def showing_progress(self, title: str) -> Iterator[None]:
-        """Written past pytest's capture: a lab test takes minutes, and must not look hung."""
-        if self._config.get_verbosity() < 0:
-            yield
-            return
-        capture = self._config.pluginmanager.getplugin("capturemanager")
-        with capture.global_and_fixture_disabled() if capture else nullcontext():
-            terminal = os.fdopen(os.dup(2), "w", errors="replace")
-        handler = logging.StreamHandler(terminal)
-        handler.setFormatter(
-            logging.Formatter(f"  {self._worker.get('workerid', '')}| %(message)s")
-        )
-        log.setLevel(logging.INFO)
-        log.addHandler(handler)
+    def showing_progress(self) -> Iterator[None]:
+        """Entered before pytest captures output: a test of minutes must not look hung."""
+        with os.fdopen(os.dup(2), "w", errors="replace") as terminal:
+            handler = logging.StreamHandler(terminal)
+            prefix = f"  {self._worker.get('workerid', '')}| "
+            handler.setFormatter(
+                logging.Formatter(f"%(gap)s{prefix}%(message)s", defaults={"gap": ""})
+            )
+            log.setLevel(logging.INFO)
+            if self._config.get_verbosity() >= 0:
+                log.addHandler(handler)
+            try:
+                yield
+            finally:
+                log.removeHandler(handler)
+
+    def create_folder(self) -> None:
         try:
-            terminal.write("\n")
-            log.info("%s", title)
-            yield
-        finally:
-            log.removeHandler(handler)
-            terminal.close()
+            self.folder.create()
+        except InvalidInput as error:
+            pytest.exit(
+                f"{error}; choose another folder with --lab-reports", pytest.ExitCode.USAGE_ERROR
+            )
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_configure_node(self, node: Any) -> None:
@@ -61,7 +65,7 @@ class Reporter:
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         if (results := getattr(report, RESULTS, None)) and not self._worker:
             self._results += results
-            self.folder.create()
+            self.create_folder()
             self.folder.write_summary(self._results)
 
     @pytest.hookimpl(tryfirst=True)

@@ -1,7 +1,7 @@
 """What YAML and Python tests share: placing them on labs, attempting them, and their results."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 import pytest
@@ -11,6 +11,7 @@ from kubefault.history import History
 from kubefault.lab.template import Template
 from kubefault.plugin.options import lab_settings
 from kubefault.plugin.reporting import Reporter
+from kubefault.progress import log
 from kubefault.report.results import Identity, Result, result_of
 from kubefault.scenario.attempt import Attempt
 from kubefault.scenario.model import Reproduces
@@ -54,13 +55,21 @@ class LabTest:
     @property
     def attempt(self) -> Attempt:
         if self._attempt is None:
-            self._reporter.folder.create()
+            log.info("%s", self.identity, extra={"gap": "\n"})
+            self._reporter.create_folder()
             folder = self._reporter.folder.new_test_folder(str(self.identity))
             self._attempt = Attempt(self._template, folder, self._steps, self._case.known_bugs)
         return self._attempt
 
-    def showing_progress(self) -> AbstractContextManager[None]:
-        return self._reporter.showing_progress(str(self.identity))
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        with self._reporter.showing_progress():
+            try:
+                yield
+            finally:
+                if self._attempt is not None:
+                    self._attempt.close()
+                    self._attempt = None  # its history is on disk, and a run has many
 
     def conclude(self, again: Callable[[], None]) -> Judgement:
         """A test that was lost to a failure of its lab is run `again`, once."""
@@ -77,13 +86,15 @@ class LabTest:
             return []
         if call.excinfo is not None:
             said = str(call.excinfo.value).strip() or call.excinfo.typename
+            skipped = call.excinfo.errisinstance(pytest.skip.Exception)
             if not self._results:
-                self._record(
-                    Judgement("inconclusive", "skipped" if report.skipped else "error", said)
-                )
-            elif report.skipped or self._results[-1]["outcome"] in ("passed", "reproduced"):
-                outcome = "skipped" if report.skipped else "failed"
-                self._results[-1] |= {"outcome": outcome, "reason": said}
+                self._record(Judgement("inconclusive", "skipped" if skipped else "error", said))
+            elif skipped or self._results[-1]["outcome"] in ("passed", "reproduced"):
+                self._results[-1] |= {"outcome": "skipped" if skipped else "failed", "reason": said}
+            if self._results[-1]["outcome"] == "error" and hasattr(report, "wasxfail"):
+                # An expected failure excuses a violation, never a test that could not tell.
+                del report.wasxfail
+                report.outcome = "failed"
         return self._results
 
     def _record(self, judgement: Judgement) -> None:
@@ -98,10 +109,6 @@ class LabTest:
                 seconds=attempt.seconds if attempt else 0,
             )
         )
-
-    def close(self) -> None:
-        if self._attempt is not None:
-            self._attempt.close()
 
     def _judge(self) -> Judgement:
         self._record(judgement := self.attempt.conclude())

@@ -51,13 +51,8 @@ class ScenarioItem(pytest.Item):
             test.attempt.perform_planned()
 
         self.add_report_section("call", "scenario", self._summary)
-        with test.showing_progress():
-            try:
-                perform()
-                judgement = test.conclude(again=perform)
-            finally:
-                test.close()
-        fail_unless_passed(judgement)
+        perform()
+        fail_unless_passed(test.conclude(again=perform))
 
     def reportinfo(self) -> tuple[Path, int, str]:
         return self.path, 0, self.name

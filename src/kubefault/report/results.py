@@ -60,5 +60,6 @@ def result_of(
             for fault in faults_of(history)
         ],
         "leftovers": [f.model_dump() for left in history.of(LeftBehind) for f in left.found],
+        "census_error": next((left.error or None for left in history.of(LeftBehind)), "not taken"),
         "lab": next((began.lab for began in history.of(Began)), asked_for),
     }

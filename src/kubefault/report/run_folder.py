@@ -9,6 +9,8 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
+from kubefault.errors import InvalidInput
+
 SUMMARY_FORMAT = 1
 
 
@@ -22,10 +24,16 @@ class RunFolder:
         self.path = reports / "runs" / run_id
 
     def create(self) -> None:
-        self.path.mkdir(parents=True, exist_ok=True)
         link = self._reports / f".latest-{secrets.token_hex(4)}"
-        link.symlink_to(self.path.relative_to(self._reports))
-        link.replace(self._reports / "latest")
+        try:
+            self.path.mkdir(parents=True, exist_ok=True)
+            link.symlink_to(self.path.relative_to(self._reports))
+            try:
+                link.replace(self._reports / "latest")
+            finally:
+                link.unlink(missing_ok=True)
+        except OSError as error:
+            raise InvalidInput(f"cannot write a run to {self._reports}: {error}") from error
 
     def new_test_folder(self, test_id: str) -> Path:
         """Unique even among parallel workers, because only one of them can make it."""

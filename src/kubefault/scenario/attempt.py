@@ -36,6 +36,8 @@ class Attempt:
 
     @property
     def trial(self) -> Trial:
+        if self._closed:
+            raise LabError("the lab was destroyed when the test ended; it needs no cleaning up")
         if self._trial is None:
             try:
                 self._trial = self._start()

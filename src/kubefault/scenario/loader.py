@@ -14,7 +14,7 @@ from kubefault.schema import Model, OneOrMore, as_text, first_problem, merged
 
 FORMAT = 1
 
-_PLACEHOLDER = re.compile(r"<<\s*([A-Za-z_][\w-]*)\s*>>")
+_PLACEHOLDER = re.compile(r"<<([A-Za-z_][\w-]*)>>")
 _SCRIPT_KEYS = ("shell", "run", "landed", "undo", "kubectl")
 
 
@@ -47,6 +47,7 @@ def load(path: Path) -> dict[str | None, Scenario]:
 class _Reader:
     def __init__(self, source: YamlSource, folder: Path, name: str | None, variant: Any) -> None:
         self._source, self._folder, self._name = source, folder, name
+        self._shared_marks = 0
         try:
             self._variant = _Variant.model_validate(variant)
         except ValidationError as error:
@@ -59,6 +60,7 @@ class _Reader:
         data["lab"] = merged(lab, variant.lab) if isinstance(lab, dict) else lab
         marks = shared.get("marks") or []
         data["marks"] = [*(marks if isinstance(marks, list) else [marks]), *variant.marks]
+        self._shared_marks = len(data["marks"]) - len(variant.marks)
         if "reproduces" in variant.model_fields_set:
             data["reproduces"] = variant.reproduces or []
         data = self._filled(data, ())
@@ -72,6 +74,8 @@ class _Reader:
         match location:
             case ("lab", key, *_) if key in self._variant.lab:
                 location = ("variants", self._name or "", *location)
+            case ("marks", int(index)) if index >= self._shared_marks:
+                location = ("variants", self._name or "", "marks", index - self._shared_marks)
             case ("reproduces", *_) if self._variant.reproduces:
                 location = ("variants", self._name or "", *location)
         suffix = f" (in the variant {self._name})" if self._name else ""

@@ -142,6 +142,8 @@ class Requirements(Limits):
             return next(listed, asked)
         if bounds and not bounds[0][0]:
             return bounds[0][1]
-        # A range that leaves out the default version starts from one of its own ends.
+        # A range that leaves out the default version starts from one of its ends, or beside it.
         candidates = [DEFAULT_KUBERNETES, *(version for _, version in bounds)]
+        for major, minor, *_ in (version_key(version) for _, version in bounds):
+            candidates += [f"{major}.{minor + 1}", f"{major}.{max(minor - 1, 0)}"]
         return next((v for v in candidates if self.allows("kubernetes", v)), DEFAULT_KUBERNETES)

@@ -3,6 +3,7 @@
 import shlex
 from typing import Annotated, Any, Literal, Self
 
+import yaml
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from kubefault.errors import unknown_word
@@ -31,7 +32,8 @@ class BaseStep(Model):
         """For progress and errors."""
         key, value = next((k, v) for k, v in self.plain().items() if k in _KINDS)
         if isinstance(value, dict):
-            value = value.get("name") or value.get("to") or value
+            flow = yaml.safe_dump(value, default_flow_style=True, sort_keys=False, width=10**6)
+            value = value.get("name") or value.get("to") or flow
         text = self.name or (" ".join(map(str, value)) if key == "kubectl" else str(value))
         first_line = text.strip().partition("\n")[0]
         return f"{key}: {first_line[:70]}{' ...' * (first_line[:70] != text.strip())}"
@@ -112,7 +114,7 @@ class FaultStep(Action):
         name = str(data["fault"])
         if name not in known_faults():
             raise problem(unknown_word("fault", name, known_faults()), "fault")
-        own = {key: data[key] for key in data if key in cls.model_fields and key != "within"}
+        own = {key: data[key] for key in data if key in cls.model_fields}
         parameters = {key: data[key] for key in data if key not in own}
         return cls.model_validate(own | {"fault": known_faults()[name].model_validate(parameters)})
 

@@ -67,12 +67,17 @@ class Trial:
             history.add(Began(at=history.now(), epoch=history.epoch, lab=self._lab))
             self._known_bugs = [bug for bug in known_bugs if bug.applies_to(self._lab)]
             self._installs = Installs(cluster)
-            self.observer = Observer(cluster.nodes, cluster.api, history, self._installs.expected)
+            self.observer = Observer(
+                cluster.nodes, cluster.api, history, self._installs.unexplained
+            )
             checks = [step for step in planned if isinstance(step, CheckStep)]
             self._windows = Windows(self.observer, history, checks)
+            for step in planned:
+                if isinstance(step, WaitStep):
+                    self.observer.watch(step.wait)
             if not planned:
                 self.observer.processes.acquire()  # any check may be coming
-            if not any(isinstance(step, FaultStep) and not step.setup for step in planned):
+            if not any(isinstance(step, FaultStep) for step in planned):
                 self._look_for_signatures()
         except BaseException as error:
             cluster.close()
@@ -156,7 +161,7 @@ class Trial:
             case UndoStep():
                 self._undo(step)
             case IdleStep():
-                self._windows.before_fault()
+                self._windows.before_fault(setup=False)
                 time.sleep(step.idle)
             case CheckStep():
                 self._check(step)
@@ -169,10 +174,12 @@ class Trial:
             raise StepFailed(f"gave up after {step.within:g} s; last seen: {finding.evidence}")
 
     def _inject(self, step: FaultStep, index: int) -> None:
-        injection = Injection(step.fault, self.cluster.node(step.node), self.history, index)
-        if not step.setup:
-            self._windows.before_fault()
-            self._look_for_signatures()
+        seconds = step.within if "within" in step.model_fields_set else step.fault.seconds
+        injection = Injection(
+            step.fault, self.cluster.node(step.node), self.history, index, seconds
+        )
+        self._windows.before_fault(setup=step.setup)
+        self._look_for_signatures()
         self._faults.append((step, injection))
         with self._installs.by(injection):
             injection.inject(setup=step.setup)
@@ -184,6 +191,8 @@ class Trial:
 
     def _check(self, step: CheckStep) -> None:
         finding, window = self._windows.run(step)
+        for _, injection in self._faults:
+            injection.confirm(step.check)
         log.info("%9s%s: %s", "", finding.verdict, finding.evidence)
         self.history.add(
             Checked(
@@ -194,8 +203,6 @@ class Trial:
                 window=window,
             )
         )
-        for _, injection in self._faults:
-            injection.confirm(step.check)
 
     def _look_for_signatures(self) -> None:
         while self._signatures_due:

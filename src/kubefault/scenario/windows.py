@@ -33,44 +33,33 @@ class Windows:
         # `eventually` has no use for samples from before its step, so it takes none.
         self._waiting = [check for check in planned if check.eventually is None]
         self._sampling: list[CheckStep] = []
+        self._had_real_fault = False
         for check in planned:
             observer.watch(check.condition)
         self._open("start")
 
-    @property
-    def first_fault(self) -> float | None:
-        return self._opened.get("fault")
-
-    def before_fault(self) -> None:
-        if self.first_fault is None:
+    def before_fault(self, *, setup: bool) -> None:
+        """A set-up fault opens the window only until a real one does."""
+        if not self._had_real_fault and not (setup and "fault" in self._opened):
             self._open("fault")
+        self._had_real_fault |= not setup
 
     def run(self, check: CheckStep) -> tuple[Finding, Window]:
-        condition, history = check.condition, self._history
-        if self.first_fault is None and check.since != "start":
+        if "fault" not in self._opened:
             self._observer.processes.look_now()
-        reached = history.now()
+        reached = self._history.now()
         opened = self._opened.get(check.since, reached)
-        baseline = opened if self.first_fault is None else self.first_fault
+        baseline = self._opened.get("fault", opened)
         self._start(check)
         try:
-            deadline = reached + check.seconds
-            while True:
-                remaining = deadline - history.now()
-                time.sleep(remaining if check.eventually is None and remaining > 0 else 0.5)
-                window = Window(
-                    opened=opened, reached=reached, until=history.now(), baseline=baseline
-                )
-                self._observer.catch_up(condition)
-                finding = finding_of(check, history, window)
-                overtime = window.until - deadline
-                if finding.verdict == "held" or overtime >= _GRACE_SECONDS * finding.pending:
-                    break
+            window = self._await_verdict(
+                check, Window(opened=opened, reached=reached, until=reached, baseline=baseline)
+            )
         finally:
             self._sampling.remove(check)
-            self._observer.stop_sampling(condition)
-        self._observer.vet_fields(condition)
-        return finding_of(check, history, window), window
+            self._observer.stop_sampling(check.condition)
+        self._observer.vet_fields(check.condition)
+        return finding_of(check, self._history, window), window
 
     def seen_since_fault(self, condition: BaseCondition) -> Finding:
         """Whether it has been true at some moment. Without a fault, since the start."""
@@ -78,10 +67,28 @@ class Windows:
         window = Window(opened=opened, reached=opened, until=self._history.now(), baseline=opened)
         self._observer.catch_up(condition)
         readings = signal(condition, self._history, window, opened)
-        seen = next((reading for reading in readings if reading.truth), None)
+        seen = next(
+            (reading for reading in readings if reading.truth and not reading.is_pending), None
+        )
         return (
             Finding("held", seen.evidence) if seen else Finding("violated", readings[-1].evidence)
         )
+
+    def _await_verdict(self, check: CheckStep, window: Window) -> Window:
+        deadline = limit = window.reached + check.seconds
+        if check.eventually is None:
+            time.sleep(check.seconds)
+        while True:
+            time.sleep(0.5)
+            window = window.model_copy(update={"until": min(self._history.now(), limit)})
+            self._observer.catch_up(check.condition)
+            finding = finding_of(check, self._history, window)
+            if window.until >= deadline and finding.pending:
+                limit = deadline + _GRACE_SECONDS
+            elif window.until >= deadline:
+                return window
+            if finding.verdict == "held" or window.until >= limit:
+                return window
 
     def _open(self, since: Since) -> None:
         self._observer.processes.look_now()

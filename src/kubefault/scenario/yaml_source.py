@@ -7,7 +7,7 @@ import yaml
 
 from kubefault.errors import InvalidInput
 from kubefault.scenario.sniff import LARGEST_FILE, decode
-from kubefault.schema import Decimal
+from kubefault.schema import SpeltFloat, SpeltInt
 
 Location = tuple[str | int, ...]
 
@@ -65,9 +65,12 @@ class YamlSource:
             return [self._construct(item, (*location, i)) for i, item in enumerate(node.value)]
         if node.tag.endswith((":timestamp", ":value", ":merge")):
             return node.value
-        value = self._scalars.construct_object(node)
-        if isinstance(value, float):
-            value = Decimal(value)
+        try:
+            value = self._scalars.construct_object(node)
+        except (ValueError, KeyError):
+            raise self.error(location, f"cannot read {node.value!r}; quote this value") from None
+        if type(value) in (int, float) and str(value) != node.value:
+            value = SpeltInt(value) if isinstance(value, int) else SpeltFloat(value)
             value.spelling = node.value
         return value
 

@@ -25,7 +25,7 @@ def choose_accelerator(wanted: str, guest: BaseGuest, qemu_version: str) -> str:
     if wanted == "tcg":
         log.info("using emulation (tcg), as asked")
         return "tcg"
-    obstacle = _kvm_obstacle(guest, qemu_version)
+    obstacle = _kvm_obstacle(guest, qemu_version, afresh=wanted == "kvm")
     if not obstacle:
         log.info("using KVM")
         return "kvm"
@@ -35,7 +35,7 @@ def choose_accelerator(wanted: str, guest: BaseGuest, qemu_version: str) -> str:
     return "tcg"
 
 
-def _kvm_obstacle(guest: BaseGuest, qemu_version: str) -> str:
+def _kvm_obstacle(guest: BaseGuest, qemu_version: str, *, afresh: bool) -> str:
     if not os.access("/dev/kvm", os.R_OK | os.W_OK):
         return "this user cannot open /dev/kvm"
 
@@ -45,6 +45,8 @@ def _kvm_obstacle(guest: BaseGuest, qemu_version: str) -> str:
                 (folder / "works").touch()
 
     answer = cached("kvm-probe", [platform.node(), platform.release(), qemu_version], probe)
+    if afresh and not (answer / "works").exists():
+        probe(answer)  # a busy host may have failed the first try
     return "" if (answer / "works").exists() else "a guest does not boot under this host's KVM"
 
 

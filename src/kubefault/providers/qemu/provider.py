@@ -20,9 +20,11 @@ from kubefault.providers.qemu.machine import QemuMachine
 from kubefault.settings import LabSpec
 
 _MEMORY = "3072M"
-_KERNEL_ARGS = (
-    "root=/dev/vda rw console=ttyS0 quiet net.ifnames=0 mitigations=off no_timer_check "
-    "tsc=reliable cryptomgr.notests"
+_KERNEL_ARGS = "root=/dev/vda rw console=ttyS0 quiet net.ifnames=0 mitigations=off"
+# Emulation keeps poor time at boot, clears memory slowly, and translates code again if it moves.
+_EMULATED_KERNEL_ARGS = (
+    "no_timer_check tsc=reliable cryptomgr.notests init_on_alloc=0 transparent_hugepage=madvise "
+    "norandmaps"
 )
 
 
@@ -37,8 +39,9 @@ class QemuProvider:
         programs.find("qemu-img")
         self._guest = base_guest(spec.os)
         self._payload = payload_disk(self._guest, spec.kubernetes)
-        self._kernel_args = " ".join([_KERNEL_ARGS, *spec.kernel_args])
         self.accelerator = choose_accelerator(spec.accelerator, self._guest, self._version)
+        tuning = [_EMULATED_KERNEL_ARGS] if self.accelerator == "tcg" else []
+        self._kernel_args = " ".join([_KERNEL_ARGS, *tuning, *spec.kernel_args])
 
     def snapshot(
         self,

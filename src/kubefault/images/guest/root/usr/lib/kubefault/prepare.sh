@@ -22,6 +22,14 @@ for timer in /lib/systemd/system/*.timer; do
     systemctl mask "${timer##*/}"
 done
 systemctl mask systemd-networkd-wait-online.service getty.target e2scrub_reap.service
+# Every generator runs at every daemon-reload, and one snap refresh reloads five times.
+mkdir -p /etc/systemd/system-generators
+for generator in /lib/systemd/system-generators/systemd-*; do
+    case $generator in
+    *-fstab-*) ;;
+    *) ln -s /dev/null "/etc/systemd/system-generators/${generator##*/}" ;;
+    esac
+done
 
 # layer NAME FILE...: an image layer of these files and the libraries that they load.
 layer() {
