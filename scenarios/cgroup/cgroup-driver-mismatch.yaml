@@ -1,26 +1,31 @@
 kubefault: 1
-summary: A pod is not restarted for no reason. Nothing here writes to cgroupfs.
+summary: A new pod keeps cpuset, and keeps running. Nothing here writes to cgroupfs.
 upstream: https://github.com/kubernetes/kubernetes/issues/131567
 marks: [cgroup]
 lab: {distro: kubeadm}
 variants:
+  # The kubelet's driver is systemd in both.
   cgroupfs:
     lab: {runtime_cgroup_driver: cgroupfs}
     reproduces:
       checks: [keeps-cpuset, undisturbed]
-      shows: {event: SandboxChanged, object: pod/web}
+      shows:
+        all:
+          - {event: Stopping container, object: pod/web}
+          - &lacks-cpuset
+            shell: grep -sLw cpuset "$PODS_CGROUP"/*besteffort*/*pod*/cgroup.controllers | grep .
   systemd: {}
 steps:
-  # systemd keeps cpuset in a slice for as long as one delegated scope is left in it, and this pod
-  # is from before the runtime's driver was set.
+  # systemd keeps cpuset in a slice while one delegated scope is left in it, and this pod has one:
+  # it is from before the runtime's driver was set.
   - kubectl: -n kube-system delete daemonset kube-proxy --cascade=foreground
-  - pod: {name: web}
-  - shell: systemctl daemon-reload
+  - pod: {name: web, wait: false}
+  - wait: {event: Started, object: pod/web}
+    since: start
   - check: keeps-cpuset
-    always: {shell: 'grep -w cpuset "$PODS_CGROUP"/*besteffort*/cgroup.subtree_control'}
-    for: 5s
-  - kubectl: annotate pod web look=now
+    never: *lacks-cpuset
+    for: 20s
   - check: undisturbed
     never: {event: Killing|SandboxChanged, object: pod/web}
     since: start
-    for: 20s
+    for: 1s

@@ -7,21 +7,25 @@ lab:
   # A change to a mirror pod does not make the kubelet look; only its periodic sync does.
   kubelet_config: {syncFrequency: 10s}
 reproduces:
-  checks: [api-server-undisturbed]
+  checks: [undisturbed]
   shows:
     all:
       - {journal: StopContainer for, unit: runtime}
       - {shell: 'grep -Lw cpuset "$PODS_CGROUP"/*burstable*/*pod*/cgroup.controllers | grep .'}
-      - {copies: &api-server {name: kube-apiserver-node1, namespace: kube-system}, is: 0}
+      - {copies: &etcd {name: etcd-node1, namespace: kube-system}, is: 0}
 steps:
   - fault: remove-controller
     controller: cpuset
     level: burstable
     mode: held
-  - check: api-server-undisturbed
-    always: {same_containers: *api-server}
-    for: 55s
+  - check: undisturbed
+    always:
+      all:
+        - {same_containers: *etcd}
+        - {same_containers: &api-server {name: kube-apiserver-node1, namespace: kube-system}}
+    for: 45s
   - undo: all
-  - check: recovers
-    eventually: {shell: "curl -ksf --max-time 10 https://127.0.0.1:6443/readyz || exit 1"}
+  - check: runs-again
+    eventually: {all: [{copies: *etcd, is: 1}, {copies: *api-server, is: 1}]}
+    stable_for: 10s
     within: 5m

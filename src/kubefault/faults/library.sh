@@ -20,9 +20,9 @@ wait_until() {
     done
 }
 
-# in_background FUNCTION: runs until stop_background.
+# in_background FUNCTION: runs until stop_background, and must keep up with a busy node.
 in_background() {
-    setsid bash -c "$(declare -f); $1" </dev/null >>"$STATE/background.log" 2>&1 &
+    setsid nice -n -15 bash -c "$(declare -f); $1" </dev/null >>"$STATE/background.log" 2>&1 &
     echo $! >"$STATE/background.pid"
 }
 

@@ -62,6 +62,13 @@ class Api:
     def get(self, path: str) -> Json:
         return self._request("GET", path)
 
+    def ensure_ready(self) -> None:
+        """A server that is still starting answers, but refuses even its administrator."""
+        try:
+            self._http.get("/readyz").raise_for_status()
+        except httpx.HTTPError as error:
+            raise ApiError(f"the API server is not ready: {error}") from error
+
     def delete(self, path: str) -> None:
         self._request("DELETE", path)
 

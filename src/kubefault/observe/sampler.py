@@ -47,5 +47,5 @@ class Sampler:
                     self._failure = failure
                     return
             took = time.monotonic() - started
-            # A slow look still leaves the guest some time to itself.
-            stopped.wait(max(self._period - took, self._period / 2))
+            # A slow look means a busy guest, which must be left time for its own work.
+            stopped.wait(max(self._period - took, min(took, 2 * self._period)))

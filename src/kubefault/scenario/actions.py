@@ -34,6 +34,7 @@ def apply(cluster: Cluster, step: Action, manifests: list[Json], kubernetes: str
     for manifest in manifests:
         while True:
             try:
+                cluster.api.ensure_ready()
                 cluster.api.apply(for_version(manifest, kubernetes))
                 break
             except ApiError as error:

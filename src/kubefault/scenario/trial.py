@@ -13,7 +13,6 @@ from kubefault.history import (
     Checked,
     Ended,
     History,
-    KnownBug,
     LeftBehind,
     StepBegan,
     StepEnded,
@@ -29,6 +28,7 @@ from kubefault.observe.observer import Observer
 from kubefault.progress import log, still_going
 from kubefault.scenario import actions
 from kubefault.scenario.model import Reproduces
+from kubefault.scenario.signatures import Signatures
 from kubefault.scenario.steps import (
     ApplyStep,
     BaseStep,
@@ -60,25 +60,25 @@ class Trial:
         self.history = history
         self.steps: list[BaseStep] = []
         self._faults: list[tuple[FaultStep, Injection]] = []
-        self._signatures_due = [bug.shows for bug in known_bugs if bug.shows]
         self.cluster = cluster = template.restore()
         try:
             self._lab = template.describe(cluster)
             history.add(Began(at=history.now(), epoch=history.epoch, lab=self._lab))
-            self._known_bugs = [bug for bug in known_bugs if bug.applies_to(self._lab)]
             self._installs = Installs(cluster)
             self.observer = Observer(
                 cluster.nodes, cluster.api, history, self._installs.unexplained
             )
             checks = [step for step in planned if isinstance(step, CheckStep)]
             self._windows = Windows(self.observer, history, checks)
+            declared = [bug for bug in known_bugs if bug.applies_to(self._lab)]
+            self._signatures = Signatures(declared, self.observer, self._windows)
             for step in planned:
                 if isinstance(step, WaitStep):
                     self.observer.watch(step.wait)
             if not planned:
                 self.observer.processes.acquire()  # any check may be coming
             if not any(isinstance(step, FaultStep) for step in planned):
-                self._look_for_signatures()
+                self._signatures.start_looking()
         except BaseException as error:
             cluster.close()
             if isinstance(error, ApiError):
@@ -118,9 +118,8 @@ class Trial:
 
     def finish(self, *, with_census: bool) -> None:
         """Gather the last proofs, and undo what is still active."""
-        with suppress(LabError), self.recording_trouble("after the steps"):
-            for bug in self._known_bugs:
-                self._record(bug)
+        with suppress(KubefaultError), self.recording_trouble("after the steps"):
+            self._signatures.record(self.history)
             if with_census:
                 self.history.add(self.left_behind())
             for _, injection in reversed(self._faults):
@@ -179,7 +178,7 @@ class Trial:
             step.fault, self.cluster.node(step.node), self.history, index, seconds
         )
         self._windows.before_fault(setup=step.setup)
-        self._look_for_signatures()
+        self._signatures.start_looking()
         self._faults.append((step, injection))
         with self._installs.by(injection):
             injection.inject(setup=step.setup)
@@ -203,19 +202,4 @@ class Trial:
                 window=window,
             )
         )
-
-    def _look_for_signatures(self) -> None:
-        while self._signatures_due:
-            self.observer.start_sampling(self._signatures_due.pop())
-
-    def _record(self, bug: Reproduces) -> None:
-        finding = bug.shows and self._windows.seen_since_fault(bug.shows)
-        self.history.add(
-            KnownBug(
-                at=self.history.now(),
-                checks=bug.checks,
-                sometimes=bug.sometimes,
-                shown=finding.verdict == "held" if finding else None,
-                evidence=finding.evidence if finding else "",
-            )
-        )
+        self._signatures.drop_those_seen()

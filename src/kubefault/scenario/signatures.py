@@ -1,0 +1,42 @@
+"""Looking out for the signatures of the known bugs that a scenario declares for this lab."""
+
+from collections.abc import Sequence
+
+from kubefault.history import History, KnownBug
+from kubefault.observe.conditions import BaseCondition
+from kubefault.observe.observer import Observer
+from kubefault.scenario.model import Reproduces
+from kubefault.scenario.windows import Windows
+
+
+class Signatures:
+    def __init__(self, bugs: Sequence[Reproduces], observer: Observer, windows: Windows) -> None:
+        self._bugs, self._observer, self._windows = bugs, observer, windows
+        self._due = [bug.shows for bug in bugs if bug.shows]
+        self._sought: list[BaseCondition] = []
+
+    def start_looking(self) -> None:
+        for signature in self._due:
+            self._observer.start_sampling(signature)
+        self._sought += self._due
+        self._due = []
+
+    def drop_those_seen(self) -> None:
+        """Once is enough, and every sample takes time from a slow guest."""
+        for signature in list(self._sought):
+            if self._windows.seen_since_fault(signature).verdict == "held":
+                self._sought.remove(signature)
+                self._observer.stop_sampling(signature)
+
+    def record(self, history: History) -> None:
+        for bug in self._bugs:
+            finding = bug.shows and self._windows.seen_since_fault(bug.shows)
+            history.add(
+                KnownBug(
+                    at=history.now(),
+                    checks=bug.checks,
+                    sometimes=bug.sometimes,
+                    shown=finding.verdict == "held" if finding else None,
+                    evidence=finding.evidence if finding else "",
+                )
+            )
