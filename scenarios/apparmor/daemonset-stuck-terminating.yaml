@@ -32,7 +32,7 @@ steps:
       all:
         - *running
         - {object: *agent, field: metadata.deletionTimestamp, count: 0}
-    within: 40s
+    within: 30s
   - undo: all
   - check: replaced-after-undo
     eventually: *replaced

@@ -24,4 +24,4 @@ steps:
   - kubectl: delete pod web --force --grace-period=0
   - check: process-ends
     eventually: {all: [{gone: pod/web}, {copies: web, is: 0}]}
-    within: 25s
+    within: 20s

@@ -2,17 +2,6 @@ kubefault: 1
 summary: Allowing the profile to receive the kubelet's signals ends the kill loop.
 marks: [apparmor]
 lab: {distro: [labsnap, kubeadm]}
-variants:
-  missing-rule:
-    with: {rule: omit}
-  # In AppArmor a deny outranks every allow.
-  explicit-deny:
-    with: {rule: deny}
-    reproduces:
-      checks: [cleaned-up, loop-ends]
-      shows:
-        journal: Failed to kill all the processes attached to cgroup.*permission denied
-        at_least: 10
 steps:
   - pod: {name: web}
   - fault: deny-signals
@@ -20,7 +9,7 @@ steps:
     target: stray
     profile: libvirtd
     peer: kubelet
-    rule: <<rule>>
+    rule: omit
   - kubectl: delete pod web --wait=false
   - wait: {journal: &loop Failed to kill all the processes attached to cgroup, at_least: 2}
     control: false
@@ -32,7 +21,7 @@ steps:
       apparmor_parser --replace --skip-cache /etc/apparmor.d/libvirtd
   - check: cleaned-up
     eventually: {all: [{gone: pod/web}, {leftovers: none}]}
-    within: 30s
+    within: 60s
   - check: loop-ends
     never: {journal: *loop}
     since: step

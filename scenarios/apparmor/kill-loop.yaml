@@ -21,7 +21,7 @@ steps:
   - kubectl: delete pod web --wait=false
   - check: cleaned-up
     eventually: {all: [{gone: pod/web}, {leftovers: none}]}
-    within: 40s
+    within: 30s
   - check: no-kill-loop
     never: {journal: Failed to kill all the processes attached to cgroup, unit: kubelet}
     for: 1s

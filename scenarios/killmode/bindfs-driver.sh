@@ -12,7 +12,7 @@ mount)
     launcher=()
     [[ $3 != *'"daemon":"scope"'* ]] || launcher=(systemd-run --scope --quiet)
     mkdir -p /srv/volume
-    echo hello >/srv/volume/greeting
+    echo hello >/srv/volume/file
     "${launcher[@]}" bindfs /srv/volume "$2" </dev/null >/dev/null 2>&1
     ;;
 unmount)

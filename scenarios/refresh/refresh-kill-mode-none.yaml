@@ -13,7 +13,7 @@ steps:
     wait: false
   - check: runtime-returns
     eventually: {shell: systemctl is-active "$RUNTIME_UNIT" || exit 1}
-    within: 60s
+    within: 45s
   - check: undisturbed
     always: {same_containers: web}
     for: 1s

@@ -112,6 +112,16 @@ def test_a_fault_that_lapsed_does_not_make_a_pass():
     assert_judged(judge(lapsed), "inconclusive", "error", "deny-signals is unproven")
 
 
+def test_a_fault_that_lapsed_is_not_blamed_for_a_violation():
+    lapsed = altered(LOOP, FaultReport, state="note", to={"state": "lapsed"})
+    assert_judged(judge(lapsed, LOOP_CONTROL), "inconclusive", "error", "deny-signals is unproven")
+
+
+def test_a_check_that_failed_before_any_fault_is_not_blamed_on_one():
+    early = altered(LOOP, Checked, to={"at": 1})
+    assert_judged(judge(early, LOOP_CONTROL), "inconclusive", "error", "before any fault")
+
+
 def test_a_failed_undo_spoils_a_pass_and_a_reproduction():
     held, violated = (
         altered(history, FaultReport, state="undone", to={"state": "undo-failed"})

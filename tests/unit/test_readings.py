@@ -46,6 +46,7 @@ def draw(readings):
         ("___", "unknown", "unknown"),
         ("T?T", "unknown", "unknown"),
         ("TT.", "unknown", "unknown"),
+        ("ftT", "unknown", "unknown"),
     ],
 )
 def test_always_needs_an_unbroken_view_to_hold_and_one_moment_to_fail(
@@ -65,6 +66,7 @@ def test_always_needs_an_unbroken_view_to_hold_and_one_moment_to_fail(
         ("FF_", "unknown", "unknown"),
         ("F?F", "unknown", "unknown"),
         ("FFt", "unknown", "unknown"),
+        ("FtF", "unknown", "unknown"),
     ],
 )
 def test_eventually_needs_one_moment_to_hold_and_an_unbroken_view_to_fail(
@@ -110,3 +112,11 @@ def test_a_watched_state_still_stands_when_the_window_opens():
 
 def test_a_sample_from_before_the_window_says_nothing():
     assert draw(sampled(signal("FTF"), 1.5)) == ".F"
+
+
+@pytest.mark.parametrize(("next_sample", "verdict"), [(True, "held"), (False, "violated")])
+def test_a_conjunction_does_not_rest_on_a_sample_from_before_it_came_true(next_sample, verdict):
+    gone = signal("FFT")
+    clean = sampled([Reading(1, True, "before"), Reading(5, next_sample, "after")], start=0)
+    assert at_some_point(all_of([gone, clean[:-1]]), until=4).pending
+    assert at_some_point(all_of([gone, clean]), until=6).verdict == verdict

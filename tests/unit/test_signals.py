@@ -193,3 +193,17 @@ def test_a_pod_that_the_api_has_forgotten_is_still_counted_on_the_node():
     history = altered(BROKEN, ObjectSeen, at=last.at, to={"deleted": True})
     statement = "eventually: {all: [{gone: writer}, {copies: writer, is: 2}]}"
     assert find(statement, history, reached=180).verdict == "held"
+
+
+def test_a_selector_asks_for_all_of_its_objects_but_one_is_enough_to_refute_never():
+    restarted = (
+        "{object: {selector: app}, field: 'status.containerStatuses[0].restartCount', at_least: 1}"
+    )
+    assert find(f"eventually: {restarted}", reached=180).verdict == "violated"
+    assert find(f"never: {restarted}", opened=180, reached=180).verdict == "violated"
+
+
+@pytest.mark.parametrize(("count", "verdict"), [(1, "held"), (3, "violated")])
+def test_count_is_how_many_pods_must_exist(count, verdict):
+    statement = f"always: {{same_containers: {{selector: app=writer, count: {count}}}}}"
+    assert find(statement, until=35).verdict == verdict

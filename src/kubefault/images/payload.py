@@ -9,7 +9,6 @@ from pathlib import Path
 
 from kubefault.images import programs
 from kubefault.images.cache import cached
-from kubefault.images.conda import kubernetes_binaries
 from kubefault.images.containers import write_image, write_layer
 from kubefault.images.debian import BaseGuest
 from kubefault.progress import stage
@@ -18,9 +17,8 @@ _FORMAT = "1"
 _CONTROL_PLANE = ("kube-apiserver", "kube-controller-manager", "kube-scheduler")
 
 
-def payload_disk(guest: BaseGuest, version: str) -> Path:
+def payload_disk(guest: BaseGuest, binaries: Path, version: str) -> Path:
     def build(folder: Path) -> None:
-        binaries = kubernetes_binaries(version)
         with stage(f"packing Kubernetes {version} and its images"):
             content = folder / "content"
             shutil.copytree(binaries, content / "bin")

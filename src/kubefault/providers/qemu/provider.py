@@ -11,6 +11,7 @@ from pathlib import Path
 from kubefault.errors import LabError
 from kubefault.images import programs
 from kubefault.images.cache import cached
+from kubefault.images.conda import kubernetes_binaries
 from kubefault.images.debian import SUITES, base_guest
 from kubefault.images.payload import payload_disk
 from kubefault.progress import stage
@@ -37,8 +38,10 @@ class QemuProvider:
         self._api_port = api_port
         self._version = programs.run(QEMU, "--version").splitlines()[0]
         programs.find("qemu-img")
+        # First, because a version that is not to be had should not cost a guest build.
+        binaries = kubernetes_binaries(spec.kubernetes)
         self._guest = base_guest(spec.os)
-        self._payload = payload_disk(self._guest, spec.kubernetes)
+        self._payload = payload_disk(self._guest, binaries, spec.kubernetes)
         self.accelerator = choose_accelerator(spec.accelerator, self._guest, self._version)
         tuning = [_EMULATED_KERNEL_ARGS] if self.accelerator == "tcg" else []
         self._kernel_args = " ".join([_KERNEL_ARGS, *tuning, *spec.kernel_args])
