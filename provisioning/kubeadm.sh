@@ -19,18 +19,31 @@ install_kubelet() {
     systemctl restart containerd.service
 }
 
-# extra_arg NAME VALUE: a map up to v1beta3, and a list from v1beta4.
-extra_arg() {
-    if [[ $config_api == v1beta3 ]]; then
-        echo "{$1: \"$2\"}"
-    else
-        echo "[{name: $1, value: \"$2\"}]"
-    fi
+# extra_args NAME=VALUE...: a map up to v1beta3, and a list from v1beta4.
+extra_args() {
+    local pair
+    for pair; do
+        if [[ $config_api == v1beta3 ]]; then
+            echo "    ${pair%%=*}: \"${pair#*=}\""
+        else
+            echo "    - {name: ${pair%%=*}, value: \"${pair#*=}\"}"
+        fi
+    done
 }
 
-# Served from etcd, a watch can be replayed across a restart of the API server. A lone control
-# plane needs no leader, and on a slow guest it would lose its lease and restart unprovoked.
+# Served from etcd, a watch can be replayed across a restart of the API server. The rest is for an
+# emulated CPU. There, RSA starves the control plane as it starts, so keys are ECDSA and components
+# borrow the API server's certificate; and one that waits for a lease or a lookup would give up.
 kubeadm_config() {
+    local pki=/etc/kubernetes/pki component_args
+    local ecdsa='encryptionAlgorithm: ECDSA-P256' api_server_patience=''
+    local init_patience='timeouts: {controlPlaneComponentHealthCheck: 10m, kubernetesAPICall: 5m}'
+    if [[ $config_api == v1beta3 ]]; then
+        ecdsa='featureGates: {PublicKeysECDSA: true}'
+        api_server_patience='timeoutForControlPlane: 10m' init_patience=''
+    fi
+    component_args=$(extra_args leader-elect=false authentication-skip-lookup=true \
+        tls-cert-file=$pki/apiserver.crt tls-private-key-file=$pki/apiserver.key)
     cat <<EOF
 apiVersion: kubeadm.k8s.io/$config_api
 kind: InitConfiguration
@@ -39,20 +52,32 @@ nodeRegistration:
   criSocket: unix:///run/containerd/containerd.sock
   taints: []
 patches: {directory: $PWD/kubeadm/patches}
+$init_patience
 ---
 apiVersion: kubeadm.k8s.io/$config_api
 kind: ClusterConfiguration
 kubernetesVersion: $version
+$ecdsa
 networking: {podSubnet: 10.244.0.0/16}
 etcd:
   local: {imageTag: $etcd_tag}
 apiServer:
   certSANs: [127.0.0.1]
-  extraArgs: $(extra_arg watch-cache false)
+  $api_server_patience
+  extraArgs:
+$(extra_args watch-cache=false)
 controllerManager:
-  extraArgs: $(extra_arg leader-elect false)
+  extraArgs:
+$component_args
 scheduler:
-  extraArgs: $(extra_arg leader-elect false)
+  extraVolumes: [{name: pki, hostPath: $pki, mountPath: $pki, readOnly: true}]
+  extraArgs:
+$component_args
+---
+apiVersion: kubelet.config.k8s.io/v1beta1
+kind: KubeletConfiguration
+tlsCertFile: $pki/apiserver.crt
+tlsPrivateKeyFile: $pki/apiserver.key
 EOF
 }
 

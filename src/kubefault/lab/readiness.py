@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from kubefault.errors import LabError
 from kubefault.lab.cluster import Cluster
+from kubefault.lab.evidence import showing_logs_on_error
 from kubefault.lab.pods import pod_manifest
 from kubefault.observe.api import PODS, ApiError, Json
 
@@ -28,15 +29,12 @@ def wait_until_ready(cluster: Cluster) -> None:
             return "the pod"
         return node.must(f'find "$KUBELET_ROOT/pods" -maxdepth 1 -name {uid}')
 
-    try:
+    with showing_logs_on_error(node):
         _until_nothing("the API server to accept a pod", create_probe)
         _until_nothing("every pod to be Ready", unready_pods)
         uid = api.get(PODS.path("default", _PROBE))["metadata"]["uid"]
         api.delete(PODS.path("default", _PROBE))
         _until_nothing("a deleted pod to go", probe_remains)
-    except (ApiError, LabError) as error:
-        journal = node.run('journalctl -q -n 15 -o cat -u "$KUBELET_UNIT"').stdout
-        raise LabError(f"{error}\nThe kubelet's log ended with:\n{journal}") from error
 
 
 def _why_unready(pod: Json) -> str:

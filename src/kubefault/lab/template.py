@@ -10,6 +10,7 @@ from kubefault.distros import distro_named
 from kubefault.errors import LabError
 from kubefault.images.conda import exact_version
 from kubefault.lab.cluster import Cluster
+from kubefault.lab.evidence import showing_logs_on_error
 from kubefault.lab.readiness import wait_until_ready
 from kubefault.progress import stage
 from kubefault.providers.base import Machine, Provider
@@ -59,7 +60,8 @@ class Template:
         def install(machine: Machine) -> None:
             cluster = Cluster(machine, self._distro)
             cluster.step_clocks()
-            with stage(f"setting up {self.spec.distro} {self.spec.kubernetes}"):
+            doing = f"setting up {self.spec.distro} {self.spec.kubernetes}"
+            with stage(doing), showing_logs_on_error(cluster.node()):
                 self._distro.install(cluster.node())
             _settle(cluster)
 

@@ -27,7 +27,7 @@ class Attempt:
         known_bugs: Sequence[Reproduces] = (),
     ) -> None:
         self.folder = folder
-        self.history = History()
+        self.history = self._new_history()
         self.control: Attempt | None = None
         self._template, self._planned, self._known_bugs = template, planned, known_bugs
         self._trial: Trial | None = None
@@ -56,10 +56,8 @@ class Attempt:
 
     @property
     def lost_its_lab(self) -> bool:
-        troubles = self.history.of(Trouble)
-        return bool(troubles and troubles[0].source == "lab") or bool(
-            self.control and self.control.lost_its_lab
-        )
+        lost = any(trouble.source == "lab" for trouble in self.history.of(Trouble))
+        return lost or (self.control is not None and self.control.lost_its_lab)
 
     def record_trouble(self, error: KubefaultError) -> None:
         self.history.add(Trouble.of(error, self.history.now()))
@@ -91,13 +89,15 @@ class Attempt:
     def _start(self) -> Trial:
         if self.history.of(Trouble):
             raise LabError("the lab did not start")
-        self.folder.mkdir(parents=True, exist_ok=True)
-        self.history = History(file=self.folder / "history.jsonl")
         template = self._template()
         # Begun again, so that neither its clock nor ours counts the time of a build.
-        self.history = History(file=self.folder / "history.jsonl")
+        self.history = self._new_history()
         self._started = time.monotonic()
         return Trial(template, self.history, self._planned, self._known_bugs)
+
+    def _new_history(self) -> History:
+        self.folder.mkdir(exist_ok=True)
+        return History(file=self.folder / "history.jsonl")
 
     def _finish(self, *, with_census: bool) -> None:
         try:

@@ -13,8 +13,9 @@ from kubefault.progress import log, stage
 QEMU = "qemu-system-x86_64"
 
 # Without AVX, which QEMU emulates more slowly than the plain code that it would replace.
+# A kubeadm node's translated code outgrows 1 GB, and a full buffer is thrown away whole.
 ARGUMENTS = {
-    "tcg": ["-accel", "tcg,thread=multi,tb-size=1024", "-cpu", "Nehalem"],
+    "tcg": ["-accel", "tcg,thread=multi,tb-size=2047", "-cpu", "Nehalem"],
     "kvm": ["-accel", "kvm", "-cpu", "host"],
 }
 

@@ -59,29 +59,31 @@ class QemuProvider:
                 *("qemu-img", "create", "-f", "qcow2", "-F", backing.suffix[1:]),
                 *("-b", os.path.relpath(backing, folder), folder / "disk.qcow2"),
             )
-            if parent:
-                programs.run("cp", "--sparse=always", parent / "ram", folder / "ram", seconds=600)
-            with stage("restoring the guest" if parent else "booting the guest"):
-                machine = self._start(folder, resume=parent, throwaway=False)
-            with _destroyed_on_error(machine):
-                prepare(machine)
-                machine.save(folder / "devices")
-            machine.destroy()
+            with _scratch_ram() as ram:
+                if parent:
+                    _copy_sparse(parent / "ram", ram)
+                with stage("restoring the guest" if parent else "booting the guest"):
+                    machine = self._start(folder, ram, resume=parent, throwaway=False)
+                with _destroyed_on_error(machine):
+                    prepare(machine)
+                    machine.save(folder / "devices")
+                machine.destroy()
+                _copy_sparse(ram, folder / "ram")
 
         hardware = [self._version, self.accelerator, _MEMORY, self._kernel_args]
         origin = parent.name if parent else self._payload.parent.name
         return cached(name, [*hardware, origin, *inputs], build)
 
     def restore(self, snapshot: Path) -> Machine:
-        return self._start(snapshot, resume=snapshot, throwaway=True)
+        return self._start(snapshot, snapshot / "ram", resume=snapshot, throwaway=True)
 
-    def _start(self, folder: Path, *, resume: Path | None, throwaway: bool) -> QemuMachine:
+    def _start(self, folder: Path, ram: Path, *, resume: Path | None, throwaway: bool) -> QemuMachine:
         share, discard_writes = ("off", "on") if throwaway else ("on", "off")
-        ram = f"memory-backend-file,id=ram,size={_MEMORY},share={share}"
+        memory = f"memory-backend-file,id=ram,size={_MEMORY},share={share}"
         disk = f"if=virtio,format=qcow2,cache=unsafe,snapshot={discard_writes}"
         arguments = [
             *("-M", "q35,memory-backend=ram", *ARGUMENTS[self.accelerator], "-smp", "2"),
-            *("-m", _MEMORY, "-object", f"{ram},mem-path={_escaped(folder / 'ram')}"),
+            *("-m", _MEMORY, "-object", f"{memory},mem-path={_escaped(ram)}"),
             *("-drive", f"{disk},file={_escaped(folder / 'disk.qcow2')}"),
             *("-drive", f"if=virtio,format=raw,readonly=on,file={_escaped(self._payload)}"),
             *("-device", "virtio-rng-pci"),
@@ -93,6 +95,17 @@ class QemuProvider:
         with _destroyed_on_error(machine):
             machine.start(self._guest, resume / "devices" if resume else None)
         return machine
+
+
+@contextmanager
+def _scratch_ram() -> Iterator[Path]:
+    """A file in memory. One on disk would be written back all the time, and slow the guest."""
+    with open(os.memfd_create("kubefault-ram"), "rb") as memory:
+        yield Path(f"/proc/{os.getpid()}/fd/{memory.fileno()}")
+
+
+def _copy_sparse(source: Path, target: Path) -> None:
+    programs.run("cp", "--sparse=always", source, target, seconds=600)
 
 
 @contextmanager
