@@ -1,6 +1,7 @@
 """Conditions about the node itself, read from a history: processes, scripts, logs, leftovers."""
 
 import re
+import textwrap
 from collections.abc import Callable
 
 from kubefault.history import (
@@ -51,12 +52,11 @@ def same_containers_signal(
 
 
 def shell_signal(condition: Shell, history: History, window: Window, start: float) -> Signal:
-    lines = condition.shell.strip().splitlines() or [""]
-    script = lines[0] + (" ..." if lines[1:] else "")
+    script = textwrap.shorten(condition.shell, 80, placeholder=" ...")
 
     def read(seen: ShellSeen) -> Reading:
         truth = {0: condition.accepts(seen.output), 1: False}.get(seen.exit)
-        said = f": {seen.output}" if seen.output else ""
+        said = f": {' | '.join(seen.output.splitlines()[-5:])}" if seen.output else ""
         return reading(seen.at, truth, f"`{script}` exited {seen.exit}{said}")
 
     samples = [
