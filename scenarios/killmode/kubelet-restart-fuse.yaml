@@ -47,6 +47,11 @@ steps:
         volumes:
           - {name: child, flexVolume: {driver: kubefault/bindfs}}
           - {name: scoped, flexVolume: {driver: kubefault/bindfs, options: {daemon: scope}}}
+  # For good, not for one restart: a new kubelet that fails is stopped under this KillMode too.
+  - shell: |
+      mkdir -p "/etc/systemd/system/$KUBELET_UNIT.d"
+      printf '[Service]\nKillMode=%s\n' <<mode>> > "/etc/systemd/system/$KUBELET_UNIT.d/kill-mode.conf"
+      systemctl daemon-reload
   - fault: restart-service
     unit: kubelet
     kill_mode: <<mode>>

@@ -38,7 +38,9 @@ def mid_test(project):
         histories = project.path.glob("reports/latest/*/history.jsonl")
         return any("step-began" in history.read_text() for history in histories)
 
-    with subprocess.Popen([sys.executable, "-m", "pytest"], cwd=project.path) as process:
+    # A shell's background jobs ignore SIGINT, and their children would inherit that.
+    command = ["env", "--default-signal=INT", sys.executable, "-m", "pytest"]
+    with subprocess.Popen(command, cwd=project.path) as process:
         until(first_step, 1800)
         [vm] = subprocess.check_output(["pgrep", "-P", str(process.pid), "qemu"]).split()
         yield process, int(vm)

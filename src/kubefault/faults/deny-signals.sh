@@ -4,7 +4,6 @@
 prepare() {
     if [[ $TARGET == container ]]; then
         PROFILE=$(container_label)
-        [[ $PROFILE != unconfined ]] || fail "the pod's containers have no profile to replace"
     elif is_loaded "$PROFILE" || [[ -e /etc/apparmor.d/$PROFILE ]]; then
         fail "there is a profile $PROFILE already; choose another with \`profile\`"
     fi
@@ -93,13 +92,17 @@ label_of() {
     echo "$label"
 }
 
+# The sandbox has no profile of its own, but inherits runc's label; only an enforced one counts.
 container_label() {
-    local cgroup pid label=unconfined
+    local cgroup pid label mode
     cgroup=$(pod_cgroup "$POD_UID")
-    while [[ $label == unconfined ]] && read -r pid; do
-        label=$(label_of "$pid")
+    while read -r pid; do
+        if read -r label mode <"/proc/$pid/attr/current" && [[ $mode == '(enforce)' ]]; then
+            echo "$label"
+            return
+        fi
     done < <(cat "$cgroup"/*/cgroup.procs)
-    echo "$label"
+    fail "the pod's containers have no profile to replace"
 }
 
 # It is runc that signals a container, and from AppArmor 4 it has a label of its own.

@@ -48,7 +48,10 @@ def object_signal(
             return unreadable[0]
         passing = [found for found in each if found[0]]
         if count is not None:
-            return len(passing) == count, f"{len(passing)} of {len(each)} ({selection}) match"
+            example = "".join(f": {evidence}" for _, evidence in (passing or each)[:1])
+            return len(
+                passing
+            ) == count, f"{len(passing)} of {len(each)} match {selection}{example}"
         failing = [found for found in each if not found[0]]
         decisive = passing + failing if one_is_enough else failing + passing
         return decisive[0] if decisive else (False, f"there is no {selection}")

@@ -77,7 +77,9 @@ class QemuProvider:
     def restore(self, snapshot: Path) -> Machine:
         return self._start(snapshot, snapshot / "ram", resume=snapshot, throwaway=True)
 
-    def _start(self, folder: Path, ram: Path, *, resume: Path | None, throwaway: bool) -> QemuMachine:
+    def _start(
+        self, folder: Path, ram: Path, *, resume: Path | None, throwaway: bool
+    ) -> QemuMachine:
         share, discard_writes = ("off", "on") if throwaway else ("on", "off")
         memory = f"memory-backend-file,id=ram,size={_MEMORY},share={share}"
         disk = f"if=virtio,format=qcow2,cache=unsafe,snapshot={discard_writes}"
