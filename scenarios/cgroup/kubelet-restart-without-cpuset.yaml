@@ -1,14 +1,18 @@
 kubefault: 1
-summary: A kubelet that starts while cpuset is missing comes up, and leaves running pods alone.
-upstream: https://github.com/kubernetes/kubernetes/issues/122955
+summary: A kubelet that starts while cpuset is missing leaves running pods alone.
+upstream: https://github.com/kubernetes/kubernetes/issues/131567
 marks: [cgroup]
-lab: {distro: kubeadm}
+lab: {distro: [kubeadm, labsnap]}
+# A new kubelet syncs every pod at once, so nothing has to make it look.
 reproduces:
-  checks: [kubelet-works]
-  shows: {journal: Failed to start ContainerManager.*kubepods, unit: kubelet}
+  checks: [undisturbed]
+  shows:
+    all:
+      - {event: Stopping container, object: pod/web}
+      - {shell: 'grep -Lw cpuset "$PODS_CGROUP"/*besteffort*/*pod*/cgroup.controllers | grep .'}
 steps:
   - pod: {name: web}
-  # Stopped first: a running kubelet would kill whichever pod it happened to sync in between.
+  # Stopped first, so that whatever happens is the new kubelet's doing.
   - name: stopped-kubelet
     fault: shell
     setup: true
@@ -17,17 +21,15 @@ steps:
     undo: systemctl start "$KUBELET_UNIT"
   - fault: remove-controller
     controller: cpuset
-    level: root
+    level: besteffort
     mode: held
   - undo: stopped-kubelet
-  - pod: {name: latecomer, wait: false}
-  - check: kubelet-works
-    eventually: &started {object: pod/latecomer, field: status.phase, is: Running}
-    within: 60s
+  - wait: {journal: Finished populating initial desired state of world, unit: kubelet}
   - check: undisturbed
     always: {same_containers: web}
-    for: 1s
+    for: 15s
   - undo: all
   - check: recovers
-    eventually: {all: [*started, {copies: web, is: 1}]}
-    within: 4m
+    eventually: {copies: web, is: 1}
+    stable_for: 5s
+    within: 2m

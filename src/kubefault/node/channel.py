@@ -130,7 +130,8 @@ class Channel:
                     raise EOFError("the connection closed in mid-command")
         except _SSH_ERRORS as error:
             waited = time.monotonic() - started
-            raise LabError(f"the node stopped answering after {waited:.0f} s: {error}") from error
+            why = str(error) or type(error).__name__
+            raise LabError(f"the node stopped answering after {waited:.0f} s: {why}") from error
         finally:
             watchdog.cancel()
         timed_out = status in _TIMEOUT_EXITS and time.monotonic() - started >= seconds

@@ -102,7 +102,7 @@ class QemuProvider:
 @contextmanager
 def _scratch_ram() -> Iterator[Path]:
     """A file in memory. One on disk would be written back all the time, and slow the guest."""
-    with open(os.memfd_create("kubefault-ram"), "rb") as memory:
+    with os.fdopen(os.memfd_create("kubefault-ram"), "rb") as memory:
         yield Path(f"/proc/{os.getpid()}/fd/{memory.fileno()}")
 
 
