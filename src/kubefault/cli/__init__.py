@@ -1,10 +1,10 @@
 """The `kubefault` command."""
 
 import argparse
+import os
+import sys
 from collections.abc import Sequence
 from importlib.metadata import version
-
-import pytest
 
 from kubefault.bundled import SCENARIOS
 from kubefault.cli.faults import describe_faults
@@ -20,7 +20,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     )
     known, rest = parser.parse_known_args(arguments)
     if known.command == "run":
-        return pytest.main([str(SCENARIOS), "--rootdir=.", *rest])
+        command = [sys.executable, "-m", "pytest", str(SCENARIOS), "--rootdir=.", *rest]
+        os.execv(sys.executable, command)
     parser.parse_args(arguments)
     print(describe_faults())
     return 0
