@@ -49,9 +49,8 @@ def object_signal(
         passing = [found for found in each if found[0]]
         if count is not None:
             example = "".join(f": {evidence}" for _, evidence in (passing or each)[:1])
-            return len(
-                passing
-            ) == count, f"{len(passing)} of {len(each)} match {selection}{example}"
+            tally = f"{len(passing)} of {len(each)} match {selection}{example}"
+            return len(passing) == count, tally
         failing = [found for found in each if not found[0]]
         decisive = passing + failing if one_is_enough else failing + passing
         return decisive[0] if decisive else (False, f"there is no {selection}")
