@@ -1,93 +1,74 @@
 #!/bin/bash
-# Turns a bare guest into a one-node cluster with `kubeadm init`.
+# Makes a guest a kubeadm node: `kubeadm init` on node1, and `kubeadm join` on the others.
 set -euo pipefail
 cd "$(dirname "$0")"
-source ./common.sh
+source lib/common.sh
+source lib/downloads.sh
+source lib/runtime.sh
+source kubeadm/config.sh
 
-version=$("$PAYLOAD/bin/kubeadm" version -o short)
-IFS=. read -r _ minor _ <<<"$version"
-etcd_tag=$(etcd --version | sed -n 's/^etcd Version: //p')-0
-config_api=v1beta$((minor >= 31 ? 4 : 3))
-
-install_kubelet() {
-    ln -sf "$PAYLOAD/bin/kubelet" "$PAYLOAD/bin/kubeadm" /usr/bin/
+install_from_binaries() {
+    ln -sf "$PAYLOAD"/bin/{kubelet,kubeadm,kubectl} /usr/bin/
     install -Dm644 -t /usr/lib/systemd/system kubeadm/kubelet.service
     install -Dm644 -t /usr/lib/systemd/system/kubelet.service.d kubeadm/10-kubeadm.conf
-    containerd_config true /etc/cni/net.d >/etc/containerd/config.toml
+}
+
+install_from_apt() {
+    local repository=${KUBEFAULT_APT_REPOSITORY:-https://pkgs.k8s.io}/core:/stable:/v1.$MINOR/deb
+    local key=/etc/apt/keyrings/kubernetes.asc list=/etc/apt/sources.list.d/kubernetes.list
+    # The suffix of a package's version is generated.
+    local version="$KUBERNETES-*"
+    [[ $KUBERNETES == *.*.* ]] || version="$KUBERNETES.*"
+    ! is_installed kubeadm || return 0
+
+    mkdir -p "${key%/*}"
+    fetch "$repository/Release.key" -o "$key"
+    echo "deb [signed-by=$key] $repository/ /" >"$list"
+    apt_get update -o Dir::Etc::SourceList="$list" -o Dir::Etc::SourceParts=- --no-list-cleanup
+    apt_get install {kubelet,kubeadm,kubectl}="$version"
+    apt-mark hold kubelet kubeadm kubectl
+}
+
+configure_runtime() {
     write_cni_config /etc/cni/net.d
-    systemctl enable containerd.service kubelet.service
-    systemctl restart containerd.service
-}
-
-# extra_args NAME=VALUE...: a map up to v1beta3, and a list from v1beta4.
-extra_args() {
-    local pair
-    for pair; do
-        if [[ $config_api == v1beta3 ]]; then
-            echo "    ${pair%%=*}: \"${pair#*=}\""
-        else
-            echo "    - {name: ${pair%%=*}, value: \"${pair#*=}\"}"
-        fi
-    done
-}
-
-# Served from etcd, a watch can be replayed across a restart of the API server. The rest is for an
-# emulated CPU. There, RSA starves the control plane as it starts, so keys are ECDSA and components
-# borrow the API server's certificate; and one that waits for a lease or a lookup would give up.
-kubeadm_config() {
-    local pki=/etc/kubernetes/pki component_args
-    local ecdsa='encryptionAlgorithm: ECDSA-P256' api_server_patience=''
-    local init_patience='timeouts: {controlPlaneComponentHealthCheck: 10m, kubernetesAPICall: 5m}'
-    if [[ $config_api == v1beta3 ]]; then
-        ecdsa='featureGates: {PublicKeysECDSA: true}'
-        api_server_patience='timeoutForControlPlane: 10m' init_patience=''
+    write_registry_mirror /etc/containerd/certs.d
+    if [[ -n $PROXY ]]; then
+        proxy_variables >/etc/containerd/proxy.env
+        updated /etc/systemd/system/containerd.service.d/proxy.conf \
+            <<<$'[Service]\nEnvironmentFile=/etc/containerd/proxy.env' || true
     fi
-    component_args=$(extra_args leader-elect=false authentication-skip-lookup=true \
-        tls-cert-file=$pki/apiserver.crt tls-private-key-file=$pki/apiserver.key)
-    cat <<EOF
-apiVersion: kubeadm.k8s.io/$config_api
-kind: InitConfiguration
-localAPIEndpoint: {advertiseAddress: $NODE_IP}
-nodeRegistration:
-  criSocket: unix:///run/containerd/containerd.sock
-  taints: []
-patches: {directory: $PWD/kubeadm/patches}
-$init_patience
----
-apiVersion: kubeadm.k8s.io/$config_api
-kind: ClusterConfiguration
-kubernetesVersion: $version
-$ecdsa
-networking: {podSubnet: 10.244.0.0/16}
-etcd:
-  local: {imageTag: $etcd_tag}
-apiServer:
-  certSANs: [127.0.0.1]
-  $api_server_patience
-  extraArgs:
-$(extra_args watch-cache=false)
-controllerManager:
-  extraArgs:
-$component_args
-scheduler:
-  extraVolumes: [{name: pki, hostPath: $pki, mountPath: $pki, readOnly: true}]
-  extraArgs:
-$component_args
----
-apiVersion: kubelet.config.k8s.io/v1beta1
-kind: KubeletConfiguration
-tlsCertFile: $pki/apiserver.crt
-tlsPrivateKeyFile: $pki/apiserver.key
-EOF
+    systemctl enable containerd.service kubelet.service
+    if containerd_config true /etc/cni/net.d | updated /etc/containerd/config.toml; then
+        systemctl restart containerd.service
+    fi
 }
 
-prepare_kernel
-install_kubelet
-install_kubectl /etc/kubernetes/admin.conf
-import_images "$PAYLOAD"/images/{workload,kubeadm}/*.tar
-ctr -n k8s.io images tag --force registry.k8s.io/etcd:lab "registry.k8s.io/etcd:$etcd_tag"
-if [[ ! -e /etc/kubernetes/admin.conf ]]; then
-    kubeadm_config >/etc/kubeadm.yaml
-    # The preflight checks want crictl and a registry, and there is no CoreDNS image.
+# An etcd image that was handed in holds this system's own etcd, whatever kubeadm would choose.
+own_etcd_tag() {
+    [[ -e $PAYLOAD/images/kubeadm/etcd.tar ]] || return 0
+    local tag
+    tag=$(etcd --version | sed -n 's/^etcd Version: //p')-0
+    ctr -n k8s.io images tag --force registry.k8s.io/etcd:{lab,"$tag"} >/dev/null
+    echo "$tag"
+}
+
+# The preflight checks want crictl and a registry. No scenario needs DNS, and CoreDNS is not cheap.
+init() {
+    import_images '*.tar' '*/*.tar'
+    init_config "$(own_etcd_tag)" >/etc/kubeadm.yaml
     kubeadm init --config /etc/kubeadm.yaml --skip-phases preflight,addon/coredns --skip-token-print
+    use_kubeconfig /etc/kubernetes/admin.conf
+}
+
+join() {
+    import_images '*.tar' 'workload/*.tar' kubeadm/kube-proxy.tar
+    join_config >/etc/kubeadm.yaml
+    kubeadm join --config /etc/kubeadm.yaml --skip-phases preflight
+}
+
+ensure_runtime
+if [[ -x $PAYLOAD/bin/kubeadm ]]; then install_from_binaries; else install_from_apt; fi
+configure_runtime
+if [[ ! -e /etc/kubernetes/kubelet.conf ]]; then
+    if ((NODE == 1)); then init; else join; fi
 fi

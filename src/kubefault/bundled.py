@@ -5,5 +5,6 @@ from pathlib import Path
 _PACKAGE = Path(__file__).parent
 _ROOT = _PACKAGE / "data" if (_PACKAGE / "data").is_dir() else _PACKAGE.parents[1]
 
+LAB = _ROOT / "lab"
 PROVISIONING = _ROOT / "provisioning"
 SCENARIOS = _ROOT / "scenarios"

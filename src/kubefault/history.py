@@ -239,12 +239,13 @@ class History:
     def now(self) -> float:
         return round(time.monotonic() - self._zero, 6)
 
-    def add(self, entry: Entry) -> None:
+    def add(self, *entries: Entry) -> None:
+        """A reader sees all of them, or none."""
         with self._writing:
-            self._entries.append(entry)
+            self._entries += entries
             if self._file is not None:
                 with self._file.open("a", encoding="utf-8") as lines:
-                    lines.write(entry.model_dump_json() + "\n")
+                    lines.writelines(entry.model_dump_json() + "\n" for entry in entries)
 
     def of(self, *kinds: type[E]) -> list[E]:
         """The entries of these kinds, oldest first."""

@@ -1,9 +1,12 @@
 """What a lab is, once every choice has been made."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
+
+from kubefault.errors import InvalidInput, unknown_word
 
 # The default comes first.
 CHOICES = {
@@ -13,6 +16,14 @@ CHOICES = {
     "accelerator": ("auto", "kvm", "tcg"),
 }
 DEFAULT_KUBERNETES = "1.32.3"
+# The system of a `--lab-image` that the user has not named.
+UNNAMED_OS = "image"
+
+SETTINGS = {
+    **{name: f"one of {', '.join(choices)}" for name, choices in CHOICES.items()},
+    "kubernetes": f"a version, a bare minor, or a comma-separated list ({DEFAULT_KUBERNETES})",
+    "image": "the path or URL of a cloud image to boot under qemu",
+}
 
 
 @dataclass(frozen=True)
@@ -22,6 +33,7 @@ class LabSpec:
     distro: str = "kubeadm"
     kubernetes: str = DEFAULT_KUBERNETES
     accelerator: str = "auto"
+    image: str = ""
     nodes: int = 1
     kernel_args: tuple[str, ...] = ()
     kubelet_config: Mapping[str, Any] = field(default_factory=dict)
@@ -35,11 +47,34 @@ class LabSpec:
         return f"{self.distro},{self.os},{self.kubernetes}"
 
     @property
+    def is_built_here(self) -> bool:
+        """Such a guest has all that it needs. Any other fetches it from the network."""
+        return self.os.startswith("debian") and not self.image
+
+    @property
     def node_settings(self) -> dict[str, Any]:
         """The settings that are applied to a running node, where they are not the default."""
         names = ("kubelet_config", "kubelet_flags", "runtime_cgroup_driver", "images", "shim_path")
         default = LabSpec()
         return {n: getattr(self, n) for n in names if getattr(self, n) != getattr(default, n)}
+
+
+def checked(asked: Mapping[str, str]) -> dict[str, str]:
+    """The user's `--lab-*` settings, with the versions spelt one way."""
+    for name, choices in CHOICES.items():
+        if asked.get(name, choices[0]) not in choices:
+            raise InvalidInput(f"--lab-{name}: {unknown_word(name, asked[name], choices)}")
+    if "kubernetes" not in asked:
+        return dict(asked)
+    versions = [text.strip().removeprefix("v") for text in asked["kubernetes"].split(",")]
+    for version in versions:
+        if not re.fullmatch(r"\d+\.\d+(\.\d+)?", version):
+            raise InvalidInput(f"--lab-kubernetes: {version!r} is not like 1.32 or 1.32.3")
+    return {**asked, "kubernetes": ",".join(dict.fromkeys(versions))}
+
+
+def node_name(number: int) -> str:
+    return f"node{number}"
 
 
 def version_key(version: str) -> tuple[int, ...]:

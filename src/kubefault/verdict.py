@@ -6,6 +6,7 @@ from typing import Literal
 from kubefault.history import (
     Checked,
     Ended,
+    Entry,
     FaultBegan,
     FaultReport,
     FaultState,
@@ -24,6 +25,10 @@ class Judgement:
     outcome: Outcome
     reason: str
     control: Verdict | None = None
+
+    @property
+    def is_green(self) -> bool:
+        return self.outcome in ("passed", "reproduced")
 
 
 @dataclass(frozen=True)
@@ -73,6 +78,20 @@ def judge(history: History, control: History | None = None) -> Judgement:
         return Judgement("held", "failed", f"no longer reproduces: {_names(due[0].checks)} held")
     held = [f"{check.name}: {check.evidence}" for check in history.of(Checked)]
     return Judgement("held", "passed", held[0] if held else "no named check")
+
+
+def at_best(history: History) -> Judgement:
+    """The judgement of an unfinished trial, if its last proofs, undos and control all go well."""
+    end = Ended(at=max((entry.at for entry in history.of(Entry)), default=0))
+    hopes: dict[FaultState, FaultState] = {"witnessed": "missed", "undone": "undo-failed"}
+    to_come = [
+        FaultReport(at=end.at, index=fault.began.index, state=hope)
+        for fault in faults_of(history)
+        for hope, dashed in hopes.items()
+        if dashed not in fault.reports
+    ]
+    twins = [check.model_copy(update={"verdict": "held"}) for check in history.of(Checked)]
+    return judge(History([*history.of(Entry), *to_come, end]), History([*twins, end]))
 
 
 def _violations(history: History) -> list[Checked]:

@@ -1,8 +1,20 @@
 import json
+import subprocess
+import sys
+from contextlib import ExitStack
 
 import pytest
+from waiting import until
 
 from kubefault.images.cache import cache_root
+
+WAITING = """
+kubefault: 1
+summary: The node stays up.
+lab: {distro: [labsnap, kubeadm]}
+steps:
+  - {check: up, always: {shell: uptime}, for: 8s}
+"""
 
 
 @pytest.fixture
@@ -28,3 +40,25 @@ def run_project(project):
         return status, summary["results"]
 
     return run
+
+
+@pytest.fixture
+def start_waiting_test(project):
+    """Starts pytest in the project, and returns the process once it is in the middle of a check."""
+
+    def first_step():
+        histories = project.path.glob("reports/latest/*/history.jsonl")
+        return any("step-began" in history.read_text() for history in histories)
+
+    def start(*arguments):
+        project.makefile(".yaml", up=WAITING)
+        # A shell's background jobs ignore SIGINT, and their children would inherit that.
+        command = ["env", "--default-signal=INT", sys.executable, "-m", "pytest", *arguments]
+        process = processes.enter_context(subprocess.Popen(command, cwd=project.path))
+        processes.callback(process.kill)
+        until(lambda: first_step() or process.poll() is not None, 1800)
+        assert process.poll() is None
+        return process
+
+    with ExitStack() as processes:
+        yield start

@@ -4,47 +4,20 @@ import json
 import os
 import signal
 import subprocess
-import sys
-import time
 from pathlib import Path
 
 import pytest
+from waiting import until
 
 pytestmark = pytest.mark.lab
 
-SCENARIO = """
-kubefault: 1
-summary: The node stays up.
-lab: {distro: labsnap}
-steps:
-  - {check: up, always: {shell: uptime}, for: 8s}
-"""
-
-
-def until(what, seconds):
-    deadline = time.monotonic() + seconds
-    while not (found := what()):
-        assert time.monotonic() < deadline, f"gave up waiting for {what.__name__}"
-        time.sleep(0.2)
-    return found
-
 
 @pytest.fixture
-def mid_test(project):
+def mid_test(start_waiting_test):
     """A pytest process that is in the middle of a check, and the process ID of its VM."""
-    project.makefile(".yaml", up=SCENARIO)
-
-    def first_step():
-        histories = project.path.glob("reports/latest/*/history.jsonl")
-        return any("step-began" in history.read_text() for history in histories)
-
-    # A shell's background jobs ignore SIGINT, and their children would inherit that.
-    command = ["env", "--default-signal=INT", sys.executable, "-m", "pytest"]
-    with subprocess.Popen(command, cwd=project.path) as process:
-        until(first_step, 1800)
-        [vm] = subprocess.check_output(["pgrep", "-P", str(process.pid), "qemu"]).split()
-        yield process, int(vm)
-        process.kill()
+    process = start_waiting_test()
+    [vm] = subprocess.check_output(["pgrep", "-P", str(process.pid), "qemu"]).split()
+    return process, int(vm)
 
 
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])

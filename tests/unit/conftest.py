@@ -6,6 +6,7 @@ from textwrap import dedent
 import pytest
 
 from kubefault.errors import InvalidInput
+from kubefault.images import debian
 from kubefault.lab import template
 from kubefault.scenario.loader import load
 
@@ -14,6 +15,11 @@ from kubefault.scenario.loader import load
 def cache(tmp_path, monkeypatch):
     monkeypatch.setenv("KUBEFAULT_CACHE", str(tmp_path / "cache"))
     return tmp_path / "cache"
+
+
+@pytest.fixture(autouse=True)
+def host_can_build(monkeypatch):
+    monkeypatch.setattr(debian, "build_obstacle", lambda: "")
 
 
 @pytest.fixture
@@ -48,7 +54,7 @@ def project(pytester, monkeypatch):
         pytest.exit("a unit test tried to build a lab")
 
     monkeypatch.setattr(template, "exact_version", refuse)
-    monkeypatch.setattr(template, "QemuProvider", refuse)
+    monkeypatch.setattr(template, "ensure_reachable", refuse)
     monkeypatch.delenv("PYTEST_ADDOPTS", raising=False)
     return pytester
 

@@ -17,7 +17,7 @@ def output_of(name):
 
 
 def leftovers_in(output, history):
-    return find_leftovers("node1", output, history, parse_installed(output))
+    return find_leftovers("node1", output, history)
 
 
 def kinds_by_pod(leftovers):
@@ -52,13 +52,12 @@ def test_a_container_that_the_runtime_forgets_is_left_over_with_its_ports():
     assert "tcp 127.0.0.1:2379" in [leftover.what for leftover in found]
 
 
-def test_a_profile_that_nobody_meant_to_install_is_left_over_but_containerds_own_is_not():
+def test_any_profile_but_containerds_own_has_to_be_accounted_for():
     output = output_of("kill-loop")
-    surprises = {("profile", "libvirtd"), ("profile", "cri-containerd.apparmor.d")}
-    assert surprises <= parse_installed(output)
-    expected = parse_installed(output) - surprises
-    found = find_leftovers("node1", output, recorded("kill-loop"), expected)
-    assert [leftover.what for leftover in found if leftover.kind == "profile"] == ["libvirtd"]
+    assert "profile\tcri-containerd.apparmor.d\n" in output
+    profiles = {item.what for item in parse_installed("node1", output) if item.kind == "profile"}
+    assert "libvirtd" in profiles
+    assert "cri-containerd.apparmor.d" not in profiles
 
 
 def test_nothing_is_left_behind_until_cleanup_has_had_its_time():

@@ -37,3 +37,18 @@ def test_a_wrong_command_line_shows_the_usage(capsys, arguments):
     with pytest.raises(SystemExit, match="2"):
         main(arguments)
     assert "usage: kubefault" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["ssh"], "no lab is running; `kubefault up` starts one"),
+        (["down", "--lab", "lab-1"], "no lab is running"),
+        (["up", "--distro", "kubadm"], "did you mean 'kubeadm'?"),
+        (["up", "--nodes", "0"], "`nodes`"),
+        (["up", "--kubernetes", "1.31,1.32"], "a lab has one version"),
+    ],
+)
+def test_bad_input_is_refused_with_its_cause(capsys, arguments, message):
+    assert main(arguments) == 2
+    assert message in capsys.readouterr().err

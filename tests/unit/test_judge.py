@@ -11,7 +11,7 @@ from recordings import adding, altered, recorded, until, without
 from kubefault.history import Checked, FaultBegan, FaultReport, KnownBug, Trouble
 from kubefault.report.results import Identity, result_of
 from kubefault.settings import LabSpec
-from kubefault.verdict import judge, needs_control
+from kubefault.verdict import at_best, judge, needs_control
 
 BROKEN = recorded("duplicates")
 CONTROL = recorded("duplicates-control")
@@ -178,3 +178,23 @@ def test_the_summary_entry_says_what_really_ran_and_what_was_left():
     assert result["faults"][-1] == {"name": "restart-service", "landed": True, "undone": None}
     port = {"kind": "port", "node": "node1", "what": "tcp *:8080", "pod": "server"}
     assert port in result["leftovers"]
+
+
+def before_the_undo(history):
+    return until(history, history.of(Checked)[-1].at)
+
+
+def test_a_trial_that_may_yet_reproduce_is_not_given_up_on():
+    unfinished = adding(before_the_undo(LOOP), *LOOP.of(KnownBug))
+    assert not judge(unfinished).is_green
+    assert at_best(unfinished).outcome == "reproduced"
+
+
+def test_no_undo_and_no_control_could_save_a_violation_that_nobody_declared():
+    assert at_best(before_the_undo(LOOP)).outcome == "failed"
+
+
+def test_an_undo_that_has_failed_is_not_hoped_away():
+    failed = altered(NO_LOOP, FaultReport, state="undone", to={"state": "undo-failed"})
+    assert at_best(NO_LOOP).is_green
+    assert "was not undone" in at_best(failed).reason

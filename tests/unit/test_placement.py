@@ -3,6 +3,7 @@
 import pytest
 
 from kubefault.errors import LabError
+from kubefault.images import debian
 from kubefault.images.conda import choose_version
 from kubefault.scenario.model import Reproduces
 from kubefault.scenario.requirements import Requirements
@@ -130,3 +131,26 @@ def test_a_bare_minor_means_its_newest_release(wanted, chosen):
 def test_a_version_that_is_not_published_is_refused_with_the_nearest(wanted, nearest):
     with pytest.raises(LabError, match=f"no Kubernetes {wanted}; the nearest are {nearest}$"):
         choose_version(wanted, RELEASES)
+
+
+@pytest.mark.parametrize(
+    ("lab", "asked", "system"),
+    [
+        ({}, {}, "debian-13"),
+        ({}, {"provider": "vagrant"}, "ubuntu-24.04"),
+        ({"distro": "labsnap"}, {"distro": "microk8s"}, "ubuntu-24.04"),
+        ({}, {"provider": "vagrant", "os": "debian-13"}, "debian-13"),
+        ({"os": ["debian-12", "ubuntu-22.04"]}, {"provider": "vagrant"}, "ubuntu-22.04"),
+        ({"os": "debian-12"}, {"provider": "vagrant"}, "debian-12"),
+        ({}, {"image": "a.img"}, "image"),
+        ({"os": "debian-12"}, {"image": "a.img", "os": "debian-12"}, "debian-12"),
+    ],
+)
+def test_the_default_system_suits_the_lab(lab, asked, system):
+    [placement] = Requirements(**lab).placements(asked)
+    assert (placement.spec.os, placement.obstacle) == (system, "")
+
+
+def test_a_host_that_cannot_build_a_guest_gets_ubuntu(monkeypatch):
+    monkeypatch.setattr(debian, "build_obstacle", lambda: "no user namespaces")
+    assert Requirements().placements({})[0].spec.os == "ubuntu-24.04"

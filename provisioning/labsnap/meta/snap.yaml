@@ -1,6 +1,6 @@
 name: labsnap
 version: "1"
-summary: A one-node Kubernetes shaped like MicroK8s
+summary: Kubernetes, shaped like MicroK8s
 # A classic snap that is its own base installs without the store.
 type: base
 confinement: classic

@@ -1,27 +1,62 @@
 """The `kubefault` command."""
 
 import argparse
+import logging
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from importlib.metadata import version
 
 from kubefault.bundled import SCENARIOS
-from kubefault.cli.faults import describe_faults
+from kubefault.cli import labs
+from kubefault.cli.faults import faults
+from kubefault.errors import InvalidInput, KubefaultError
+from kubefault.progress import log
+
+Action = Callable[[argparse.Namespace], None]
+Options = Callable[[argparse.ArgumentParser], None]
+
+# A command has its function's name, and its docstring as help.
+_COMMANDS: dict[Action, Options] = {
+    faults: lambda _: None,
+    labs.up: labs.up_options,
+    labs.ssh: labs.ssh_options,
+    labs.down: labs.down_options,
+}
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    parser = argparse.ArgumentParser(prog="kubefault", description=__doc__, allow_abbrev=False)
-    parser.add_argument("--version", action="version", version=version("kubefault"))
-    commands = parser.add_subparsers(dest="command", required=True)
-    commands.add_parser("faults", help="list the faults and their parameters")
-    commands.add_parser(
-        "run", add_help=False, help="run the bundled scenarios; takes pytest's options"
-    )
+    parser = _parser()
     known, rest = parser.parse_known_args(arguments)
     if known.command == "run":
         command = [sys.executable, "-m", "pytest", str(SCENARIOS), "--rootdir=.", *rest]
         os.execv(sys.executable, command)
-    parser.parse_args(arguments)
-    print(describe_faults())
+    options = parser.parse_args(arguments)
+    log.setLevel(logging.INFO)
+    log.addHandler(progress := logging.StreamHandler())
+    try:
+        options.action(options)
+    except KubefaultError as error:
+        print(f"kubefault: {error}", file=sys.stderr)
+        return 2 if isinstance(error, InvalidInput) else 1
+    except KeyboardInterrupt:
+        return 130
+    finally:
+        log.removeHandler(progress)
     return 0
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="kubefault", description=__doc__, allow_abbrev=False)
+    parser.add_argument("--version", action="version", version=version("kubefault"))
+    commands = parser.add_subparsers(dest="command", required=True)
+    commands.add_parser(
+        "run", add_help=False, help="run the bundled scenarios; takes pytest's options"
+    )
+    for action, add_options in _COMMANDS.items():
+        command = commands.add_parser(
+            action.__name__, help=action.__doc__, description=action.__doc__, allow_abbrev=False
+        )
+        command.set_defaults(action=action)
+        add_options(command)
+    return parser

@@ -2,6 +2,7 @@
 
 import inspect
 import textwrap
+from argparse import Namespace
 from collections.abc import Iterator
 from typing import Any, Literal, get_args, get_origin
 
@@ -9,6 +10,11 @@ from pydantic.fields import FieldInfo
 
 from kubefault.faults import known_faults
 from kubefault.schema import as_text
+
+
+def faults(_: Namespace) -> None:
+    """list the faults and their parameters"""
+    print(describe_faults())
 
 
 def describe_faults() -> str:

@@ -2,13 +2,7 @@
 
 from kubefault.distros.base import Distro
 from kubefault.distros.kubeadm import Kubeadm
+from kubefault.distros.microk8s import Microk8s
 from kubefault.distros.snap import Labsnap
-from kubefault.errors import LabError
 
-_DISTROS: dict[str, Distro] = {"kubeadm": Kubeadm(), "labsnap": Labsnap()}
-
-
-def distro_named(name: str) -> Distro:
-    if name not in _DISTROS:
-        raise LabError(f"the {name} distro is not available yet; use {' or '.join(_DISTROS)}")
-    return _DISTROS[name]
+DISTROS: dict[str, Distro] = {d.name: d for d in (Kubeadm(), Labsnap(), Microk8s())}

@@ -3,6 +3,7 @@
 import json
 import shlex
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
 from pathlib import Path
 from typing import ClassVar
 
@@ -10,27 +11,52 @@ import yaml
 
 from kubefault.bundled import PROVISIONING
 from kubefault.images.archive import packed
+from kubefault.images.download import Download
 from kubefault.node.layout import Layout
 from kubefault.node.node import Node
 from kubefault.schema import merged
 from kubefault.settings import LabSpec
+from kubefault.site import setting
+
+BUILT_HERE = "use --lab-os=debian-13, which needs only Debian and conda-forge"
 
 _SCRIPTS = "/usr/local/lib/kubefault"
+_PAYLOAD = "/opt/kubefault"
+# A cloud image lets root in before it has finished its first boot. Exit 2 is a mere warning.
+_FIRST_BOOT = "! command -v cloud-init || cloud-init status --wait || [[ $? == 2 ]]"
 
 
 class Distro(ABC):
     name: ClassVar[str]
     layout: ClassVar[Layout]
     runtime_config: ClassVar[str]
+    # The folder of a payload that stands in for `own_download`.
+    handed_in_as: ClassVar[str] = "bin"
 
     @property
     def sources(self) -> list[Path]:
         """The files that decide what `install` does."""
-        return [PROVISIONING / name for name in ("common.sh", f"{self.name}.sh", self.name)]
+        paths = [PROVISIONING / name for name in ("guest.sh", "lib", f"{self.name}.sh", self.name)]
+        return [path for path in paths if path.exists()]
 
-    def install(self, node: Node) -> None:
-        node.must_pipe(packed(PROVISIONING), f"mkdir -p {_SCRIPTS} && tar -xm -C {_SCRIPTS}")
-        node.must(f"bash {_SCRIPTS}/{self.name}.sh", seconds=1200)
+    def downloads(self, version: str, payload: Path | None) -> list[Download]:
+        """What a guest that was not built here has to fetch, apart from its system's packages."""
+        registry = Download(
+            "container images",
+            f"{setting('REGISTRY_MIRROR', 'https://registry.k8s.io')}/v2/",
+            f"set KUBEFAULT_REGISTRY_MIRROR, hand in images/ in KUBEFAULT_PAYLOAD, or {BUILT_HERE}",
+            any_answer=True,
+        )
+        sought = {"images": registry, self.handed_in_as: self.own_download(version)}
+        return [d for part, d in sought.items() if not (payload and (payload / part).exists())]
+
+    def install(self, node: Node, environment: Mapping[str, str], payload: Path | None) -> None:
+        node.must(_FIRST_BOOT, seconds=900)
+        _upload(node, PROVISIONING, _SCRIPTS)
+        if payload:
+            _upload(node, payload, _PAYLOAD)
+        for script in ("guest", self.name):
+            node.must(f"bash {_SCRIPTS}/{script}.sh", seconds=1800, env=environment)
 
     def configure(self, node: Node, spec: LabSpec) -> None:
         """Bring an installed node to the spec's settings, restarting what reads them."""
@@ -55,6 +81,13 @@ class Distro(ABC):
     def restart(self, node: Node, role: str) -> None:
         node.must(f"systemctl restart {self.layout.unit(role)}", seconds=300)
 
+    def reports(self, node: Node) -> dict[str, bytes]:
+        """What the distro's own maintainers ask for in a bug report, by file name."""
+        return {}
+
+    @abstractmethod
+    def own_download(self, version: str) -> Download: ...
+
     @abstractmethod
     def add_kubelet_flags(self, node: Node, flags: tuple[str, ...]) -> None: ...
 
@@ -62,3 +95,8 @@ class Distro(ABC):
     def _import_command(self) -> str:
         address = shlex.quote(self.layout.runtime_socket)
         return f"gzip -cdf | ctr -a {address} -n k8s.io images import -"
+
+
+def _upload(node: Node, folder: Path, target: str) -> None:
+    with packed(folder) as archive:
+        node.must_pipe(archive, f"mkdir -p {target} && tar -xm -C {target}", seconds=1800)

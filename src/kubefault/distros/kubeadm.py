@@ -2,9 +2,11 @@
 
 import shlex
 
-from kubefault.distros.base import Distro
+from kubefault.distros.base import BUILT_HERE, Distro
+from kubefault.images.download import Download
 from kubefault.node.layout import Layout
 from kubefault.node.node import Node
+from kubefault.site import setting
 
 
 class Kubeadm(Distro):
@@ -22,6 +24,15 @@ class Kubeadm(Distro):
         api_port=6443,
         static_pod_dir="/etc/kubernetes/manifests",
     )
+
+    def own_download(self, version: str) -> Download:
+        minor = ".".join(version.split(".")[:2])
+        repository = setting("APT_REPOSITORY", "https://pkgs.k8s.io")
+        return Download(
+            f"the packages of Kubernetes {minor}",
+            f"{repository}/core:/stable:/v{minor}/deb/Release.key",
+            f"set KUBEFAULT_APT_REPOSITORY, hand in bin/ in KUBEFAULT_PAYLOAD, or {BUILT_HERE}",
+        )
 
     def add_kubelet_flags(self, node: Node, flags: tuple[str, ...]) -> None:
         # systemd takes off the quotes twice: as it reads the file, and as it splits the words.

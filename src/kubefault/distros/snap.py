@@ -1,12 +1,19 @@
 """Kubernetes as a snap with MicroK8s's shape: its units, its `args/`, its folders."""
 
-from kubefault.distros.base import Distro
+import re
+
+from kubefault.distros.base import BUILT_HERE, Distro
+from kubefault.errors import LabError
+from kubefault.images.download import Download
 from kubefault.node.layout import Layout
 from kubefault.node.node import Node
 from kubefault.settings import LabSpec
+from kubefault.site import setting
+
+_RUNTIME_PATH = 'tr "\\0" "\\n" <"/proc/$PID/environ" | sed -n s/^PATH=//p'
 
 
-def snap_layout(name: str, snap_file: str) -> Layout:
+def snap_layout(name: str) -> Layout:
     data, common = f"/var/snap/{name}/current", f"/var/snap/{name}/common"
     return Layout(
         kubelet_unit=f"snap.{name}.daemon-kubelite.service",
@@ -20,20 +27,26 @@ def snap_layout(name: str, snap_file: str) -> Layout:
         api_port=16443,
         static_pod_dir=f"{data}/manifests",
         snap_name=name,
-        snap_file=snap_file,
+        snap_file=f"/var/lib/kubefault/{name}.snap",
     )
 
 
 class SnapDistro(Distro):
     def configure(self, node: Node, spec: LabSpec) -> None:
         if spec.shim_path == "revision":
-            # This file is read after the wrapper's own PATH line, so it undoes the upstream fix.
-            self._append_args(node, "containerd-env", "PATH=$SNAP/bin:$PATH")
-            self.restart(node, "runtime")
+            self._put_the_revision_first(node)
         super().configure(node, spec)
 
     def add_kubelet_flags(self, node: Node, flags: tuple[str, ...]) -> None:
         self._append_args(node, "kubelet", *flags)
+
+    def _put_the_revision_first(self, node: Node) -> None:
+        # This file is read after the wrapper's own PATH line, so it undoes the upstream fix.
+        self._append_args(node, "containerd-env", "PATH=$SNAP/bin:$PATH")
+        self.restart(node, "runtime")
+        path = node.must(_RUNTIME_PATH, env={"PID": node.unit("runtime").show("MainPID")})
+        if not re.match(rf"/snap/{self.name}/x?\d+/bin:", path):
+            raise LabError(f"{node.name}: containerd's PATH should start with a revision: {path}")
 
     def _append_args(self, node: Node, component: str, *lines: str) -> None:
         path = f"/var/snap/{self.name}/current/args/{component}"
@@ -43,4 +56,13 @@ class SnapDistro(Distro):
 class Labsnap(SnapDistro):
     name = "labsnap"
     runtime_config = "/var/snap/labsnap/current/args/containerd-template.toml"
-    layout = snap_layout("labsnap", "/var/lib/kubefault/labsnap.snap")
+    layout = snap_layout("labsnap")
+
+    def own_download(self, version: str) -> Download:
+        is_exact = version.count(".") == 2
+        file = f"v{version}/bin/linux/amd64/kubelet.sha256" if is_exact else f"stable-{version}.txt"
+        return Download(
+            f"the binaries of Kubernetes {version}",
+            f"{setting('DOWNLOADS', 'https://dl.k8s.io')}/release/{file}",
+            f"set KUBEFAULT_DOWNLOADS, hand in bin/ in KUBEFAULT_PAYLOAD, or {BUILT_HERE}",
+        )

@@ -5,9 +5,14 @@ prepare() {
     readlink "/snap/$SNAP_PACKAGE/current" >"$STATE/revision"
 }
 
-# To snapd, a local file that is installed again is a refresh to a new revision.
 inject() {
-    local install=(snap install --dangerous --classic "$SNAP_FILE")
+    # To snapd, a local file that is installed again is a refresh to a new revision.
+    local install=(snap install --dangerous --classic "${FILE:-$SNAP_FILE}")
+    if [[ -n $CHANNEL$REVISION ]]; then
+        # --amend leads back to the store from a local revision.
+        install=(snap refresh --amend --classic "$SNAP_PACKAGE"
+            ${CHANNEL:+"--channel=$CHANNEL"} ${REVISION:+"--revision=$REVISION"})
+    fi
     set_kill_mode "$UNIT" "$KILL_MODE"
     if [[ $WAIT == true ]]; then
         "${install[@]}"

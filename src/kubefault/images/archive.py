@@ -2,7 +2,11 @@
 
 import io
 import tarfile
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO
 
 
 def as_root(member: tarfile.TarInfo) -> tarfile.TarInfo:
@@ -20,9 +24,10 @@ def add_bytes(archive: tarfile.TarFile, name: str, content: bytes) -> None:
     archive.addfile(as_root(member), io.BytesIO(content))
 
 
-def packed(folder: Path) -> io.BytesIO:
-    content = io.BytesIO()
-    with tarfile.open(fileobj=content, mode="w") as archive:
-        archive.add(folder, ".", filter=as_root)
-    content.seek(0)
-    return content
+@contextmanager
+def packed(folder: Path) -> Iterator[BinaryIO]:
+    with tempfile.TemporaryFile() as content:
+        with tarfile.open(fileobj=content, mode="w", dereference=True) as archive:
+            archive.add(folder, ".", filter=as_root)
+        content.seek(0)
+        yield content

@@ -12,7 +12,7 @@ from filelock import FileLock, Timeout
 from kubefault.errors import LabError
 from kubefault.progress import stage
 
-_OTHER_BUILD_SECONDS = 3600
+_OTHER_RUN_SECONDS = 3600
 
 
 def cache_root() -> Path:
@@ -24,13 +24,11 @@ def cache_root() -> Path:
 
 def cached(name: str, inputs: Sequence[str | Path], build: Callable[[Path], None]) -> Path:
     """The folder that `build` fills. A path among the inputs stands for its content."""
-    entry = cache_root() / f"{name}-{_digest(inputs)}"
+    entry = cache_root() / f"{name}-{digest(inputs)}"
     if entry.is_dir():
         return entry
     try:
-        # Private, because entries hold the guests' keys.
-        entry.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        lock = _acquire(entry)
+        lock = acquire(entry.name, f"to build {entry.name}")
         try:
             if not entry.is_dir():
                 _build(entry, build)
@@ -46,13 +44,19 @@ def file_sha256(path: Path) -> str:
         return hashlib.file_digest(content, "sha256").hexdigest()
 
 
-def _acquire(entry: Path) -> FileLock:
-    lock = FileLock(f"{entry}.lock")
+def acquire(name: str, awaited: str) -> FileLock:
+    """A lock among all the runs that share this cache."""
+    # Private, because entries hold the guests' keys.
+    cache_root().mkdir(mode=0o700, parents=True, exist_ok=True)
+    lock = FileLock(cache_root() / f"{name}.lock")
     try:
         lock.acquire(blocking=False)
     except Timeout:
-        with stage(f"waiting for another run to build {entry.name}"):
-            lock.acquire(timeout=_OTHER_BUILD_SECONDS)
+        with stage(f"waiting for another run {awaited}"):
+            try:
+                lock.acquire(timeout=_OTHER_RUN_SECONDS)
+            except Timeout:
+                raise LabError(f"waited {_OTHER_RUN_SECONDS} s for another run {awaited}") from None
     return lock
 
 
@@ -67,7 +71,7 @@ def _build(entry: Path, build: Callable[[Path], None]) -> None:
         shutil.rmtree(partial, ignore_errors=True)
 
 
-def _digest(inputs: Sequence[str | Path]) -> str:
+def digest(inputs: Sequence[str | Path]) -> str:
     parts = []
     for item in inputs:
         if isinstance(item, str):

@@ -5,7 +5,9 @@ import platform
 import shlex
 import shutil
 import tempfile
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 from kubefault.errors import LabError
@@ -18,11 +20,18 @@ from kubefault.progress import stage
 SUITES = {"debian-13": "trixie", "debian-12": "bookworm"}
 
 _GUEST_FILES = Path(__file__).with_name("guest")
-_PACKAGES = """
+PACKAGES = """
     apparmor bindfs busybox-static conntrack containerd containernetworking-plugins curl dbus
     etcd-server fuse3 iproute2 iptables kmod linux-image-cloud-amd64 openssh-server openssl procps
-    runc snapd systemd systemd-sysv udev
+    runc snapd sudo systemd systemd-sysv udev
 """.split()  # noqa: SIM905
+
+_KERNEL_ARGS = "root=/dev/vda rw console=ttyS0 quiet net.ifnames=0 mitigations=off"
+# Emulation keeps poor time at boot, clears memory slowly, and translates code again if it moves.
+_EMULATED_KERNEL_ARGS = (
+    "no_timer_check tsc=reliable cryptomgr.notests init_on_alloc=0 transparent_hugepage=madvise "
+    "norandmaps"
+)
 
 
 @dataclass(frozen=True)
@@ -55,14 +64,37 @@ class BaseGuest:
 
 
 def base_guest(os_name: str) -> BaseGuest:
-    suite = SUITES[os_name]
+    return BaseGuest(debian_system(os_name, SUITES[os_name], PACKAGES, _GUEST_FILES / "root"))
+
+
+def debian_system(name: str, suite: str, packages: Sequence[str], files: Path) -> Path:
+    """A folder with `disk.raw`, and what the `prepare.sh` among `files` has left in /export."""
 
     def build(folder: Path) -> None:
-        _check_host()
-        with stage(f"building the {os_name} guest"):
-            _build(suite, BaseGuest(folder))
+        if obstacle := build_obstacle():
+            raise LabError(f"{obstacle}\n--lab-os=ubuntu-24.04 boots a cloud image instead.")
+        with stage(f"building the {name} guest"):
+            guest = BaseGuest(folder)
+            programs.new_ssh_key(guest.key)
+            _bootstrap(suite, packages, files, guest.key, folder / "root.tar")
+            _make_disk(folder / "root.tar")
 
-    return BaseGuest(cached(os_name, [suite, *_PACKAGES, _GUEST_FILES], build))
+    return cached(name, [suite, *packages, files, _GUEST_FILES / "make-disk.sh"], build)
+
+
+def kernel_command_line(accelerator: str, extra: Sequence[str]) -> str:
+    tuning = [_EMULATED_KERNEL_ARGS] if accelerator == "tcg" else []
+    return " ".join([_KERNEL_ARGS, *tuning, *extra])
+
+
+@cache
+def build_obstacle() -> str:
+    """Why this host cannot build a guest, or nothing if it can."""
+    try:
+        _check_host()
+    except LabError as error:
+        return str(error)
+    return ""
 
 
 def _check_host() -> None:
@@ -80,33 +112,30 @@ def _check_host() -> None:
             ) from error
 
 
-def _build(suite: str, guest: BaseGuest) -> None:
-    programs.run("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-C", "kubefault", "-f", guest.key)
-    tarball = guest.folder / "root.tar"
-    _bootstrap(suite, guest, tarball)
-
+def _make_disk(tarball: Path) -> None:
     # Only mmdebstrap may make a user namespace on Ubuntu 24.04, so the disk is made inside its
     # own. Users in there cannot enter the cache: the data goes through stdin and stdout.
-    results = guest.folder / "results.tar"
+    results = tarball.with_name("results.tar")
     script = (_GUEST_FILES / "make-disk.sh").read_text()
     helper = [] if os.geteuid() == 0 else ["mmdebstrap", "--unshare-helper"]
     with tarball.open("rb") as stdin, results.open("wb") as stdout:
         programs.run(
             *helper, "sh", "-c", script, stdin=stdin, stdout=stdout, seconds=900, cwd=Path("/")
         )
-    programs.run("tar", "--no-same-owner", "-xf", results, "-C", guest.folder, seconds=600)
+    programs.run("tar", "--no-same-owner", "-xf", results, "-C", tarball.parent, seconds=600)
     tarball.unlink()
     results.unlink()
 
 
-def _bootstrap(suite: str, guest: BaseGuest, tarball: Path) -> None:
+def _bootstrap(suite: str, packages: Sequence[str], files: Path, key: Path, tarball: Path) -> None:
     keyring = keyring_for(suite)
     with tempfile.TemporaryDirectory(prefix="kubefault-", dir="/var/tmp") as name:
         # apt runs under other user IDs, so what it reads must be open to all.
         inputs = Path(name)
         shutil.copyfile(keyring, inputs / "debian.gpg")
-        shutil.copyfile(f"{guest.key}.pub", inputs / "key.pub")
-        (inputs / "files.tar").write_bytes(packed(_GUEST_FILES / "root").getvalue())
+        shutil.copyfile(f"{key}.pub", inputs / "key.pub")
+        with packed(files) as archive:
+            (inputs / "files.tar").write_bytes(archive.read())
         for path in (inputs, *inputs.iterdir()):
             path.chmod(0o755)
         with tarball.open("wb") as stdout:
@@ -115,7 +144,7 @@ def _bootstrap(suite: str, guest: BaseGuest, tarball: Path) -> None:
                 f"--mode={'root' if os.geteuid() == 0 else 'unshare'}",
                 "--variant=minbase",
                 "--format=tar",
-                f"--include={','.join(_PACKAGES)}",
+                f"--include={','.join(packages)}",
                 '--aptopt=Acquire::Retries "3"',
                 f"--essential-hook=tar-in {shlex.quote(f'{inputs}/files.tar')} /",
                 f"--customize-hook=upload {shlex.quote(f'{inputs}/key.pub')} /etc/ssh/root.pub",

@@ -4,12 +4,9 @@ import os
 import shutil
 from pathlib import Path
 
-import httpx
-
-from kubefault.errors import LabError
 from kubefault.images import programs
-from kubefault.images.cache import cached, file_sha256
-from kubefault.progress import stage
+from kubefault.images.cache import cached
+from kubefault.images.download import Download, fetch
 
 _HOST_KEYRINGS = Path("/usr/share/keyrings")
 _KEYRING = "debian-archive-keyring.gpg"
@@ -31,18 +28,9 @@ def keyring_for(suite: str) -> Path:
 
 
 def _download(folder: Path) -> None:
-    url = f"{debian_mirror()}/{_PACKAGE}"
     package, unpacked = folder / "keyring.deb", folder / "unpacked"
-    with stage("fetching Debian's archive keys"):
-        try:
-            response = httpx.get(url, follow_redirects=True, timeout=30).raise_for_status()
-        except httpx.HTTPError as error:
-            raise LabError(
-                f"cannot fetch {url}: {error}\n"
-                "Set KUBEFAULT_DEBIAN_KEYRING to a current Debian archive keyring instead."
-            ) from error
-    package.write_bytes(response.content)
-    if file_sha256(package) != _PACKAGE_SHA256:
-        raise LabError(f"{url} does not have the SHA-256 {_PACKAGE_SHA256}")
+    instead = "set KUBEFAULT_DEBIAN_KEYRING to a current Debian archive keyring"
+    keys = Download("Debian's archive keys", f"{debian_mirror()}/{_PACKAGE}", instead)
+    fetch(keys, package, _PACKAGE_SHA256)
     programs.run("dpkg-deb", "--extract", package, unpacked)
     shutil.copyfile(unpacked / "usr/share/keyrings" / _KEYRING, folder / _KEYRING)

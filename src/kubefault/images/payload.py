@@ -9,21 +9,33 @@ from pathlib import Path
 
 from kubefault.images import programs
 from kubefault.images.cache import cached
+from kubefault.images.conda import kubernetes_binaries
 from kubefault.images.containers import write_image, write_layer
-from kubefault.images.debian import BaseGuest
+from kubefault.images.debian import BaseGuest, base_guest
 from kubefault.progress import stage
 
 _FORMAT = "1"
 _CONTROL_PLANE = ("kube-apiserver", "kube-controller-manager", "kube-scheduler")
 
 
-def payload_disk(guest: BaseGuest, binaries: Path, version: str) -> Path:
+def guest_and_payload(os_name: str, version: str) -> tuple[BaseGuest, Path]:
+    # First, because a version that is not to be had should not cost a guest build.
+    binaries = kubernetes_binaries(version)
+    guest = base_guest(os_name)
+    return guest, _payload_disk(guest, binaries, version)
+
+
+def write_images(guest: BaseGuest, binaries: Path, version: str, folder: Path) -> None:
+    _write_workload_images(guest, folder / "workload")
+    _write_kubeadm_images(guest, binaries, version, folder / "kubeadm")
+
+
+def _payload_disk(guest: BaseGuest, binaries: Path, version: str) -> Path:
     def build(folder: Path) -> None:
         with stage(f"packing Kubernetes {version} and its images"):
             content = folder / "content"
             shutil.copytree(binaries, content / "bin")
-            _write_workload_images(guest, content / "images/workload")
-            _write_kubeadm_images(guest, binaries, version, content / "images/kubeadm")
+            write_images(guest, binaries, version, content / "images")
             programs.run(
                 *("mke2fs", "-q", "-t", "ext4", "-O", "^has_journal", "-L", "payload"),
                 *("-d", content, folder / "disk.raw", "2G"),

@@ -1,6 +1,7 @@
 """Programs on the host: finding them, and running them so that none outlives us."""
 
 import os
+import platform
 import shutil
 import subprocess
 from collections.abc import Mapping, Sequence
@@ -15,6 +16,7 @@ _DEBIAN_PACKAGE = {
     "qemu-img": "qemu-utils",
     "qemu-system-x86_64": "qemu-system-x86",
     "setpriv": "util-linux",
+    "ssh": "openssh-client",
     "ssh-keygen": "openssh-client",
 }
 
@@ -33,10 +35,15 @@ def find(program: str) -> str:
     )
 
 
-def tethered(command: Sequence[str | Path], signal: str) -> list[str]:
-    """The command, such that the kernel sends it `signal` when the calling thread ends."""
+def new_ssh_key(file: Path) -> None:
+    run("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-C", "kubefault", "-f", file)
+
+
+def _tethered(command: Sequence[str | Path]) -> list[str]:
+    """The command, such that Linux ends it when the calling thread ends."""
     program, *arguments = map(str, command)
-    return [find("setpriv"), "--pdeathsig", signal, find(program), *arguments]
+    tether = [find("setpriv"), "--pdeathsig", "TERM"] if platform.system() == "Linux" else []
+    return [*tether, find(program), *arguments]
 
 
 def run(
@@ -46,10 +53,12 @@ def run(
     stdout: BinaryIO | None = None,
     env: Mapping[str, str] | None = None,
     cwd: Path | None = None,
+    name: str = "",
 ) -> str:
     """Run a program to its end. Return its output, unless that goes to `stdout`."""
+    name = name or str(command[0])
     with subprocess.Popen(
-        tethered(command, "TERM"),
+        _tethered(command),
         stdin=stdin or subprocess.DEVNULL,
         stdout=stdout or subprocess.PIPE,
         stderr=subprocess.PIPE,
@@ -60,8 +69,9 @@ def run(
     ) as process:
         try:
             output, errors = process.communicate(timeout=seconds)
-        except subprocess.TimeoutExpired:
-            raise LabError(f"{command[0]} did not finish within {seconds:.0f} s") from None
+        except subprocess.TimeoutExpired as expired:
+            said = _gist((expired.stderr or expired.stdout or b"").decode(errors="replace"))
+            raise LabError(f"{name} did not finish within {seconds:.0f} s:\n{said}") from None
         finally:
             # Asked first: mmdebstrap has mounts and files of other user IDs to clean up.
             process.terminate()
@@ -70,6 +80,11 @@ def run(
             except subprocess.TimeoutExpired:
                 process.kill()
     if process.returncode != 0:
-        last_lines = "\n".join(errors.strip().splitlines()[-15:])
-        raise LabError(f"{command[0]} failed with exit {process.returncode}:\n{last_lines}")
+        raise LabError(f"{name} failed with exit {process.returncode}:\n{_gist(errors or output)}")
     return output or ""
+
+
+def _gist(output: str | None) -> str:
+    """A build gives its reason last, and a crash gives it first."""
+    lines = (output or "").strip().splitlines()
+    return "\n".join(lines if len(lines) <= 20 else [*lines[:5], "...", *lines[-15:]])

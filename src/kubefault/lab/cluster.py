@@ -4,18 +4,24 @@ import time
 from types import TracebackType
 from typing import Self
 
+import yaml
+
 from kubefault.distros.base import Distro
 from kubefault.errors import StepFailed, unknown_word
 from kubefault.node.node import Node
 from kubefault.observe.api import Api
-from kubefault.providers.base import Machine
+from kubefault.providers.base import Fleet, Machine
+from kubefault.providers.kept import KeptLab
+from kubefault.settings import node_name
 
 
 class Cluster:
-    def __init__(self, machine: Machine, distro: Distro) -> None:
-        self.machine = machine
-        self.nodes = {"node1": Node("node1", lambda: machine.channel, distro.layout)}
+    def __init__(self, fleet: Fleet, distro: Distro) -> None:
+        self._fleet, self.distro = fleet, distro
+        self.machines = {node_name(n): machine for n, machine in enumerate(fleet.machines, 1)}
+        self.nodes = {name: self._node_on(name, machine) for name, machine in self.machines.items()}
         self._api: Api | None = None
+        self._is_kept = False
 
     def node(self, name: str = "node1") -> Node:
         if name not in self.nodes:
@@ -25,21 +31,37 @@ class Cluster:
     @property
     def api(self) -> Api:
         if self._api is None:
-            node = self.node()
-            self._api = Api(node.read(node.layout.kubeconfig), self.machine.api_port)
+            config = yaml.safe_load(self.node().read(self.distro.layout.kubeconfig))
+            config["clusters"][0]["cluster"]["server"] = f"https://{self._fleet.api_address}"
+            self._api = Api(config)
         return self._api
 
     def step_clocks(self) -> None:
         """A restored guest believes that no time has passed since its snapshot."""
+        # The first command after a restore is slow, and would set the clock late by as much.
         for node in self.nodes.values():
-            # The first command after a restore is slow, and would set the clock late by as much.
             node.must("date")
+        for node in self.nodes.values():
             node.must(f"date --set=@{time.time():.3f}")
 
+    def keep(self) -> KeptLab:
+        """Leave the machines running, after `close` and after this process."""
+        kept = KeptLab.of(self._fleet, yaml.safe_dump(self.api.kubeconfig))
+        self._is_kept = True
+        return kept
+
     def close(self) -> None:
-        self.machine.destroy()
-        if self._api is not None:
-            self._api.close()
+        try:
+            if not self._is_kept:
+                self._fleet.destroy()
+        finally:
+            for machine in self.machines.values():
+                machine.channel.close()
+            if self._api is not None:
+                self._api.close()
+
+    def _node_on(self, name: str, machine: Machine) -> Node:
+        return Node(name, lambda: machine.channel, self.distro.layout)
 
     def __enter__(self) -> Self:
         return self

@@ -28,12 +28,15 @@ def showing_logs_on_error(node: Node) -> Iterator[None]:
         raise LabError(f"{error}\nThe kubelet's and the pods' logs ended with:\n{logs}") from error
 
 
-def gather_logs(cluster: Cluster, since_epoch: float, folder: Path) -> None:
+def gather_logs(cluster: Cluster, since_epoch: float, folder: Path, *, for_upstream: bool) -> None:
     """Never raises for a node that is past answering: that must not hide the first error."""
     for node in cluster.nodes.values():
         (folder / node.name).mkdir(exist_ok=True)
-        (folder / node.name / "console.log").write_text(cluster.machine.console(), "utf-8")
+        console = cluster.machines[node.name].console()
+        (folder / node.name / "console.log").write_text(console, "utf-8")
         with suppress(LabError):
             for name, command in _COMMANDS.items():
                 result = node.run(command, seconds=30, env={"SINCE": str(int(since_epoch))})
                 (folder / node.name / name).write_text(result.stdout + result.stderr, "utf-8")
+            for name, content in (cluster.distro.reports(node) if for_upstream else {}).items():
+                (folder / node.name / name).write_bytes(content)

@@ -36,5 +36,5 @@ class Installs:
             self._installing = False
 
     def _look(self) -> Installed:
-        outputs = [node.must(INSTALLED_SCRIPT) for node in self._cluster.nodes.values()]
-        return parse_installed("".join(outputs))
+        nodes = self._cluster.nodes.values()
+        return {item for n in nodes for item in parse_installed(n.name, n.must(INSTALLED_SCRIPT))}

@@ -1,4 +1,4 @@
-"""A cluster is worth a snapshot once a pod has lived and died on it, and left nothing."""
+"""A cluster is worth a snapshot once a pod has lived and died on each node, and left nothing."""
 
 import time
 from collections.abc import Callable
@@ -10,14 +10,15 @@ from kubefault.lab.pods import pod_manifest
 from kubefault.observe.api import PODS, ApiError, Json
 
 _STAGE_SECONDS = 300
-_PROBE = "kubefault-probe"
 
 
 def wait_until_ready(cluster: Cluster) -> None:
-    api, node = cluster.api, cluster.node()
+    api = cluster.api
+    probes = {f"kubefault-probe-{name}": node for name, node in cluster.nodes.items()}
 
-    def create_probe() -> str:
-        api.apply(pod_manifest(_PROBE, "exec sleep 9999"))
+    def create_probes() -> str:
+        for probe, node in probes.items():
+            api.apply(pod_manifest(probe, "exec sleep 9999", node.name))
         return ""
 
     def unready_pods() -> str:
@@ -25,15 +26,18 @@ def wait_until_ready(cluster: Cluster) -> None:
         return "; ".join(filter(None, map(_why_unready, pods)))
 
     def probe_remains() -> str:
-        if any(pod["metadata"]["name"] == _PROBE for pod in api.get(PODS.path())["items"]):
-            return "the pod"
-        return node.must(f'find "$KUBELET_ROOT/pods" -maxdepth 1 -name {uid}')
+        names = {pod["metadata"]["name"] for pod in api.get(PODS.path())["items"]}
+        return " ".join(names.intersection(probes)) or "".join(
+            node.must(f'find "$KUBELET_ROOT/pods" -maxdepth 1 -name {uids[probe]}')
+            for probe, node in probes.items()
+        )
 
-    with showing_logs_on_error(node):
-        _until_nothing("the API server to accept a pod", create_probe)
+    with showing_logs_on_error(cluster.node()):
+        _until_nothing("the API server to accept a pod", create_probes)
         _until_nothing("every pod to be Ready", unready_pods)
-        uid = api.get(PODS.path("default", _PROBE))["metadata"]["uid"]
-        api.delete(PODS.path("default", _PROBE))
+        uids = {probe: api.get(PODS.path("default", probe))["metadata"]["uid"] for probe in probes}
+        for probe in probes:
+            api.delete(PODS.path("default", probe))
         _until_nothing("a deleted pod to go", probe_remains)
 
 

@@ -2,20 +2,31 @@
 
 import json
 import re
+import secrets
 import time
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
-from kubefault.distros import distro_named
+from kubefault import site
+from kubefault.distros import DISTROS
 from kubefault.errors import LabError
+from kubefault.images.cache import cached
 from kubefault.images.conda import exact_version
+from kubefault.images.download import ensure_reachable
 from kubefault.lab.cluster import Cluster
 from kubefault.lab.evidence import showing_logs_on_error
 from kubefault.lab.readiness import wait_until_ready
 from kubefault.progress import stage
-from kubefault.providers.base import Machine, Provider
+from kubefault.providers.base import Fleet, Provider
 from kubefault.providers.qemu.provider import QemuProvider
+from kubefault.providers.vagrant.provider import VagrantProvider
 from kubefault.settings import LabSpec
+
+PROVIDERS: dict[str, Callable[[LabSpec, int], Provider]] = {
+    "qemu": QemuProvider,
+    "vagrant": VagrantProvider,
+}
 
 # Snapshots are rebuilt this often, long before the certificates inside them expire.
 _LIFETIME_SECONDS = 180 * 24 * 3600
@@ -23,14 +34,30 @@ _LIFETIME_SECONDS = 180 * 24 * 3600
 
 class Template:
     def __init__(self, spec: LabSpec) -> None:
-        if spec.provider != "qemu":
-            raise LabError(f"the {spec.provider} provider is not available yet; use qemu")
-        if spec.nodes != 1:
-            raise LabError("labs of several nodes are not available yet")
-        self._distro = distro_named(spec.distro)
-        self.spec = replace(spec, kubernetes=exact_version(spec.kubernetes))
-        self._provider: Provider = QemuProvider(self.spec, self._distro.layout.api_port)
-        self._snapshot = self._with_settings(self._installed())
+        _refuse_the_impossible(spec)
+        if spec.is_built_here:
+            spec = replace(spec, kubernetes=exact_version(spec.kubernetes))
+        self.spec, self._distro = spec, DISTROS[spec.distro]
+        self._payload = None if spec.is_built_here else site.payload_folder()
+        self.environment = {
+            "KUBERNETES": spec.kubernetes,
+            "NODES": str(spec.nodes),
+            "KUBEFAULT_SUBNET": site.subnet(),
+            **({} if spec.is_built_here else site.download_settings()),
+        }
+        inputs: list[str | Path] = [
+            str(int(time.time() // _LIFETIME_SECONDS)),
+            json.dumps(self.environment),
+            *self._distro.sources,
+            *filter(None, [self._payload]),
+        ]
+        if not spec.is_built_here:
+            # Asked once for each snapshot, so that a lab that has been built runs offline.
+            downloads = self._distro.downloads(spec.kubernetes, self._payload)
+            cached("reachable", [spec.label, *inputs], lambda _: ensure_reachable(downloads))
+        self._provider = PROVIDERS[spec.provider](spec, self._distro.layout.api_port)
+        name = f"{spec.distro}-{spec.kubernetes}"
+        self._snapshot = self._with_settings(self._provider.snapshot(name, inputs, self._install))
 
     def restore(self) -> Cluster:
         cluster = Cluster(self._provider.restore(self._snapshot), self._distro)
@@ -47,37 +74,34 @@ class Template:
         return {
             "provider": self.spec.provider,
             "accelerator": self._provider.accelerator,
-            "os": self.spec.os,
+            "os": os_named(info["osImage"]),
             "distro": self.spec.distro,
             "kubernetes": _number(info["kubeletVersion"]),
             "runtime": _number(info["containerRuntimeVersion"]),
             "kernel": _number(info["kernelVersion"]),
         }
 
-    def _installed(self) -> Path:
-        name = f"{self.spec.distro}-{self.spec.kubernetes}"
-
-        def install(machine: Machine) -> None:
-            cluster = Cluster(machine, self._distro)
-            cluster.step_clocks()
-            doing = f"setting up {self.spec.distro} {self.spec.kubernetes}"
-            with stage(doing), showing_logs_on_error(cluster.node()):
-                self._distro.install(cluster.node())
-            _settle(cluster)
-
-        period = str(int(time.time() // _LIFETIME_SECONDS))
-        return self._provider.snapshot(name, [period, *self._distro.sources], install)
+    def _install(self, fleet: Fleet) -> None:
+        cluster = Cluster(fleet, self._distro)
+        cluster.step_clocks()
+        shared = {**self.environment, "JOIN_TOKEN": secrets.token_hex(16)}
+        for number, node in enumerate(cluster.nodes.values(), 1):
+            doing = f"setting up {self.spec.distro} {self.spec.kubernetes} on {node.name}"
+            with stage(doing), showing_logs_on_error(node):
+                self._distro.install(node, {**shared, "NODE": str(number)}, self._payload)
+        _settle(cluster)
 
     def _with_settings(self, installed: Path) -> Path:
         """Settings are applied to a copy of the installed cluster, which is far quicker."""
         if not (settings := self.spec.node_settings):
             return installed
 
-        def configure(machine: Machine) -> None:
-            cluster = Cluster(machine, self._distro)
+        def configure(fleet: Fleet) -> None:
+            cluster = Cluster(fleet, self._distro)
             cluster.step_clocks()
             with stage(f"applying {', '.join(settings)}"):
-                self._distro.configure(cluster.node(), self.spec)
+                for node in cluster.nodes.values():
+                    self._distro.configure(node, self.spec)
             _settle(cluster)
 
         described = json.dumps(settings, sort_keys=True, default=str)
@@ -86,8 +110,24 @@ class Template:
         )
 
 
+def os_named(pretty_name: str) -> str:
+    """`Ubuntu 24.04.1 LTS` is ubuntu-24.04."""
+    found = re.match(r"(\w+)\D*(\d+(?:\.\d+)?)", pretty_name)
+    return f"{found[1].lower()}-{found[2]}" if found else pretty_name
+
+
+def _refuse_the_impossible(spec: LabSpec) -> None:
+    if spec.is_built_here and spec.distro == "microk8s":
+        raise LabError(
+            f"microk8s needs the snap store and a registry, and the {spec.os} guest has no "
+            "network; use --lab-os=ubuntu-24.04, or --lab-distro=labsnap"
+        )
+    if spec.kernel_args and not spec.is_built_here:
+        raise LabError("kernel_args needs a guest that is built here; use --lab-os=debian-13")
+
+
 def _settle(cluster: Cluster) -> None:
-    with stage("waiting for the cluster to run a pod"):
+    with stage("waiting for each node to run a pod"):
         wait_until_ready(cluster)
     cluster.api.close()
 

@@ -30,9 +30,10 @@ _TIMEOUT_EXITS = (124, 137, -1)
 
 @dataclass(frozen=True)
 class Endpoint:
+    host: str
     port: int
     key: Path
-    host_key: Path
+    host_key: Path | None = None
 
 
 @dataclass(frozen=True)
@@ -56,11 +57,13 @@ class Result:
 
 class Channel:
     def __init__(self, endpoint: Endpoint) -> None:
-        self._endpoint = endpoint
+        self.endpoint = endpoint
         self._transport: paramiko.Transport | None = None
         self._connecting = threading.Lock()
 
-    def wait_for_login(self, seconds: float, while_alive: Callable[[], None]) -> None:
+    def wait_for_login(
+        self, seconds: float, while_alive: Callable[[], None] = lambda: None
+    ) -> None:
         deadline = time.monotonic() + seconds
         while True:
             while_alive()
@@ -94,18 +97,17 @@ class Channel:
             return self._transport
 
     def _log_in(self, patience: float) -> paramiko.Transport:
-        endpoint = self._endpoint
-        link = socket.create_connection(("127.0.0.1", endpoint.port), timeout=patience)
+        endpoint = self.endpoint
+        link = socket.create_connection((endpoint.host, endpoint.port), timeout=patience)
         link.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         transport = paramiko.Transport(link)
         transport.set_log_channel(_SSH_LOG.name)
         transport.banner_timeout = patience
-        host_key = base64.b64decode(endpoint.host_key.read_text().split()[1])
         try:
             transport.connect(
-                hostkey=paramiko.Ed25519Key(data=host_key),
+                hostkey=_public_key(endpoint.host_key) if endpoint.host_key else None,
                 username="root",
-                pkey=paramiko.Ed25519Key(filename=str(endpoint.key)),
+                pkey=paramiko.PKey.from_path(endpoint.key),
             )
         except BaseException:
             transport.close()
@@ -137,6 +139,11 @@ class Channel:
         timed_out = status in _TIMEOUT_EXITS and time.monotonic() - started >= seconds
         # SSH has no exit status for a command that a signal ended.
         return Result(137 if status == -1 else status, stdout, stderr, timed_out)
+
+
+def _public_key(file: Path) -> paramiko.PKey:
+    kind, content, *_ = file.read_text().split()
+    return paramiko.PKey.from_type_string(kind, base64.b64decode(content))
 
 
 def _drain(session: paramiko.Channel) -> tuple[str, str]:

@@ -10,7 +10,6 @@ from typing import Any
 from urllib.parse import quote
 
 import httpx
-import yaml
 
 from kubefault.errors import KubefaultError, unknown_word
 
@@ -47,10 +46,14 @@ PODS = Resource("v1", "Pod", "pods", namespaced=True)
 
 
 class Api:
-    def __init__(self, kubeconfig: str, port: int) -> None:
+    def __init__(self, kubeconfig: Json) -> None:
+        self.kubeconfig = kubeconfig
+        cluster, user = kubeconfig["clusters"][0]["cluster"], kubeconfig["users"][0]["user"]
         self._http = httpx.Client(
-            base_url=f"https://127.0.0.1:{port}",
-            verify=_tls_context(yaml.safe_load(kubeconfig)),
+            base_url=cluster["server"],
+            verify=_tls_context(cluster, user),
+            # Before 1.28, MicroK8s's administrator has a token instead of a certificate.
+            headers={"Authorization": f"Bearer {user['token']}"} if "token" in user else None,
             timeout=_REQUEST_SECONDS,
             trust_env=False,
         )
@@ -146,11 +149,12 @@ def _refusal(response: httpx.Response) -> ApiError:
     return ApiError(message, response.status_code)
 
 
-def _tls_context(kubeconfig: Json) -> ssl.SSLContext:
-    cluster, user = kubeconfig["clusters"][0]["cluster"], kubeconfig["users"][0]["user"]
+def _tls_context(cluster: Json, user: Json) -> ssl.SSLContext:
     authority = base64.b64decode(cluster["certificate-authority-data"]).decode()
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     context.load_verify_locations(cadata=authority)
+    if "token" in user:
+        return context
     # The ssl module takes a client certificate only from a file.
     with tempfile.NamedTemporaryFile() as identity:
         for part in ("client-certificate-data", "client-key-data"):

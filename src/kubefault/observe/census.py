@@ -29,28 +29,28 @@ SCRIPT = processes.SCRIPT + INSTALLED_SCRIPT + Path(__file__).with_suffix(".sh")
 SETTLE_SECONDS = 20
 
 # containerd loads it with the first container that needs it, and keeps it.
-_DEFAULT_PROFILE = ("profile", "cri-containerd.apparmor.d")
+_DEFAULT_PROFILE = "cri-containerd.apparmor.d"
 
-Installed = set[tuple[str, str]]
+Installed = set[Leftover]
 _Found = Iterator[tuple[LeftoverKind, str, str]]
 
 
-def parse_installed(output: str) -> Installed:
+def parse_installed(node: str, output: str) -> Installed:
+    """Each is a leftover, unless a step or a fault accounts for it."""
     rows = _rows(output)
-    return {(kind, what) for kind in ("drop-in", "profile") for what in rows[kind]}
+    drop_ins = {Leftover(kind="drop-in", node=node, what=what) for what in rows["drop-in"]}
+    profiles = set(rows["profile"]) - {_DEFAULT_PROFILE}
+    return drop_ins | {Leftover(kind="profile", node=node, what=what) for what in profiles}
 
 
-def find_leftovers(node: str, output: str, history: History, expected: Installed) -> list[Leftover]:
+def find_leftovers(node: str, output: str, history: History) -> list[Leftover]:
     """Read the census script's output against the pods that the history knows."""
     census = _Census(output, history)
     found = [*census.of_processes(), *census.of_pods(), *census.of_networks()]
-    leftovers = [
+    return [
         Leftover(kind=kind, node=node, what=what, pod=census.names.get(uid, uid) or None)
         for kind, what, uid in found
     ]
-    for kind, what in sorted(parse_installed(output) - expected - {_DEFAULT_PROFILE}):
-        leftovers.append(Leftover.model_validate({"kind": kind, "node": node, "what": what}))
-    return leftovers
 
 
 def settled(censuses: Iterable[CensusTaken]) -> Iterator[tuple[CensusTaken, list[Leftover]]]:

@@ -3,6 +3,7 @@
 import re
 import textwrap
 from collections.abc import Callable
+from itertools import groupby
 
 from kubefault.history import (
     CensusTaken,
@@ -37,7 +38,7 @@ def same_containers_signal(
     condition: SameContainers, history: History, window: Window, start: float
 ) -> Signal:
     pods = condition.same_containers
-    earlier = [s for s in history.of(ProcessesSeen) if s.at <= window.baseline and not s.error]
+    earlier = [s for s in _of_all_nodes(history) if s.at <= window.baseline and not s.error]
     before = leaders(_of_pods(earlier[-1], _uids(pods, history))) if earlier else []
     if not before:
         return [reading(start, None, f"{pods} had no processes to compare with")]
@@ -120,10 +121,24 @@ def _over_processes(
     uids = _uids(pods, history)
     readings = [
         reading(seen.at, *((None, seen.error) if seen.error else truth(_of_pods(seen, uids))))
-        for seen in history.of(ProcessesSeen)
+        for seen in _of_all_nodes(history)
         if start <= seen.at <= window.until
     ]
     return sampled(readings, start)
+
+
+def _of_all_nodes(history: History) -> list[ProcessesSeen]:
+    """The nodes are sampled together, and their samples share a time."""
+    rounds = [list(seen) for _, seen in groupby(history.of(ProcessesSeen), key=lambda s: s.at)]
+    return [
+        ProcessesSeen.model_construct(
+            at=samples[0].at,
+            node="",
+            processes=[process for seen in samples for process in seen.processes],
+            error="; ".join(seen.error for seen in samples if seen.error),
+        )
+        for samples in rounds
+    ]
 
 
 def _uids(pods: Selection, history: History) -> set[str]:

@@ -1,10 +1,12 @@
 """Runs the recorders that conditions need, so that the history holds enough to judge them."""
 
 from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 from kubefault.errors import StepFailed, unknown_word
 from kubefault.history import CensusTaken, FieldRefused, History, ProcessesSeen, ShellSeen
+from kubefault.node.channel import Result
 from kubefault.node.node import Node
 from kubefault.observe import census, jsonpath, processes
 from kubefault.observe.api import Api, ApiError
@@ -131,21 +133,26 @@ class Observer:
         )
 
     def _look_at_processes(self) -> None:
-        for node in self._nodes.values():
-            at = self._history.now()
-            result = node.run(processes.SCRIPT, seconds=_SAMPLE_SECONDS)
+        at, samples = self._history.now(), []
+        for node, result in self._on_every_node(processes.SCRIPT, _SAMPLE_SECONDS).items():
             found = processes.parse_processes(result.stdout) if result.ok else []
-            error = "" if result.ok else f"cannot list processes: {result.complaint}"
-            self._history.add(ProcessesSeen(at=at, node=node.name, processes=found, error=error))
+            error = "" if result.ok else f"cannot list processes on {node}: {result.complaint}"
+            samples.append(ProcessesSeen(at=at, node=node, processes=found, error=error))
+        self._history.add(*samples)
 
     def _take_census(self) -> None:
         at, found = self._history.now(), []
-        for node in self._nodes.values():
-            result = node.run(census.SCRIPT, seconds=2 * _SAMPLE_SECONDS)
+        for node, result in self._on_every_node(census.SCRIPT, 2 * _SAMPLE_SECONDS).items():
             if not result.ok:
-                self._history.add(CensusTaken(at=at, error=f"no census: {result.complaint}"))
+                error = f"no census of {node}: {result.complaint}"
+                self._history.add(CensusTaken(at=at, error=error))
                 return
-            installed = census.parse_installed(result.stdout)
-            expected = installed - self._unexplained(installed)
-            found += census.find_leftovers(node.name, result.stdout, self._history, expected)
+            found += census.find_leftovers(node, result.stdout, self._history)
+            found += sorted(self._unexplained(census.parse_installed(node, result.stdout)), key=str)
         self._history.add(CensusTaken(at=at, found=found))
+
+    def _on_every_node(self, script: str, seconds: float) -> dict[str, Result]:
+        """At one time, so that a pod that has moved is not seen on two of them."""
+        with ThreadPoolExecutor(len(self._nodes)) as pool:
+            results = pool.map(lambda node: node.run(script, seconds=seconds), self._nodes.values())
+            return dict(zip(self._nodes, results, strict=True))

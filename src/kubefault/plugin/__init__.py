@@ -79,7 +79,9 @@ def pytest_runtest_makereport(
     report = yield
     if (test := item.stash.get(LAB_TEST, None)) is not None:
         # An attribute of the report, because that is what xdist carries to the controller.
-        setattr(report, RESULTS, test.results_for(call, report))
+        setattr(report, RESULTS, results := test.results_for(call, report))
+        if results and "kept" in results[-1]:
+            item.session.shouldfail = "stopping, because a lab was kept"
     return report
 
 

@@ -1,18 +1,13 @@
 """The `--lab-*` flags, and the ini settings behind them."""
 
-import re
 from pathlib import Path
 
 import pytest
 
-from kubefault.errors import unknown_word
-from kubefault.settings import CHOICES, DEFAULT_KUBERNETES
+from kubefault.errors import InvalidInput
+from kubefault.settings import SETTINGS, checked
 
-_SETTINGS = {
-    **{name: f"one of {', '.join(choices)}" for name, choices in CHOICES.items()},
-    "kubernetes": f"a version, a bare minor, or a comma-separated list ({DEFAULT_KUBERNETES})",
-    "reports": "the folder for runs (reports)",
-}
+_SETTINGS = {**SETTINGS, "reports": "the folder for runs (reports)"}
 
 
 def add_options(parser: pytest.Parser) -> None:
@@ -24,23 +19,19 @@ def add_options(parser: pytest.Parser) -> None:
     group.addoption(
         "--lab-expect-fixed", action="store_true", help="ignore `reproduces`: a known bug fails"
     )
+    group.addoption(
+        "--lab-keep", action="store_true", help="stop at a failed test, and leave its lab running"
+    )
 
 
 def lab_settings(config: pytest.Config) -> dict[str, str]:
     """What the user has asked for, checked."""
     if config.getoption("lab_repeat") < 1:
         raise pytest.UsageError("--lab-repeat must be at least 1")
-    asked = {name: value for name in [*CHOICES, "kubernetes"] if (value := _setting(config, name))}
-    for name, choices in CHOICES.items():
-        if asked.get(name, choices[0]) not in choices:
-            raise pytest.UsageError(f"--lab-{name}: {unknown_word(name, asked[name], choices)}")
-    if "kubernetes" in asked:
-        versions = [text.strip().removeprefix("v") for text in asked["kubernetes"].split(",")]
-        for version in versions:
-            if not re.fullmatch(r"\d+\.\d+(\.\d+)?", version):
-                raise pytest.UsageError(f"--lab-kubernetes: {version!r} is not like 1.32 or 1.32.3")
-        asked["kubernetes"] = ",".join(dict.fromkeys(versions))
-    return asked
+    try:
+        return checked({name: value for name in SETTINGS if (value := _setting(config, name))})
+    except InvalidInput as error:
+        raise pytest.UsageError(str(error)) from None
 
 
 def reports_folder(config: pytest.Config) -> Path:

@@ -52,11 +52,9 @@ def call_and_judge(item: pytest.Function) -> None:
     test = item.stash[LAB_TEST]
     arguments = {name: item.funcargs[name] for name in item._fixtureinfo.argnames}
     fixtures_steps = list(test.attempt.steps)
-    raised: BaseException | None = None
 
     def call() -> None:
-        nonlocal raised
-        raised = None
+        test.raised = None
         try:
             trial = test.attempt.trial
             for step in fixtures_steps[len(trial.steps) :]:
@@ -66,12 +64,12 @@ def call_and_judge(item: pytest.Function) -> None:
             if not test.attempt.history.of(Trouble):
                 test.attempt.record_trouble(error)
         except (Exception, pytest.fail.Exception, pytest.skip.Exception) as error:
-            raised = error
+            test.raised = error
 
     call()
     judgement = test.conclude(again=call)
-    if raised is not None:
-        raise raised
+    if test.raised is not None:
+        raise test.raised
     fail_unless_passed(judgement)
 
 

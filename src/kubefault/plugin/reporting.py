@@ -98,6 +98,8 @@ class Reporter:
                     f"{'':11}{result['verdict']}, {control}, {result['seconds']:.0f} s"
                 )
             terminalreporter.line(f"{'':11}{result['reason'].partition(chr(10))[0][:240]}")
+            for line in result.get("kept", "").splitlines():
+                terminalreporter.line(f"{'':11}{line}")
         if self._all_skipped:
             terminalreporter.line("Every lab test was skipped, so nothing was tested.", red=True)
         terminalreporter.line(f"run folder: {self.folder.path}")

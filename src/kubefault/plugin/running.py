@@ -47,6 +47,7 @@ class LabTest:
         self, config: pytest.Config, identity: Identity, case: Case, steps: Sequence[BaseStep] = ()
     ) -> None:
         self.identity = identity
+        self.raised: BaseException | None = None  # by a Python test's own code
         self._results: list[Result] = []
         self._config, self._case, self._steps = config, case, steps
         self._attempt: Attempt | None = None
@@ -74,7 +75,8 @@ class LabTest:
     def conclude(self, again: Callable[[], None]) -> Judgement:
         """A test that was lost to a failure of its lab is run `again`, once."""
         judgement = self._judge()
-        if judgement.verdict == "inconclusive" and self.attempt.lost_its_lab and self._is_built:
+        was_lost = self.attempt.lost_its_lab and not self.attempt.is_held
+        if judgement.verdict == "inconclusive" and was_lost and self._is_built:
             self._attempt = None
             again()
             judgement = self._judge()
@@ -111,8 +113,15 @@ class LabTest:
         )
 
     def _judge(self) -> Judgement:
-        self._record(judgement := self.attempt.conclude())
+        self._record(judgement := self.attempt.conclude(self._is_worth_holding))
+        if self.attempt.is_held and self._config.getoption("lab_keep"):
+            self._results[-1]["kept"] = self.attempt.trial.cluster.keep().directions
         return judgement
+
+    def _is_worth_holding(self, at_best: Judgement) -> bool:
+        is_debugging = self._config.getoption("lab_keep") or self._config.getoption("usepdb", False)
+        has_failed = isinstance(self.raised, Exception | pytest.fail.Exception)
+        return bool(is_debugging) and (has_failed or not at_best.is_green)
 
     @property
     def _is_built(self) -> bool:
@@ -132,5 +141,5 @@ class LabTest:
 
 
 def fail_unless_passed(judgement: Judgement) -> None:
-    if judgement.outcome not in ("passed", "reproduced"):
+    if not judgement.is_green:
         pytest.fail(f"{judgement.verdict}: {judgement.reason}", pytrace=False)

@@ -6,17 +6,32 @@ from typing import Protocol
 
 from kubefault.node.channel import Channel
 
+Command = list[str]
+
 
 class Machine(Protocol):
-    """A running VM that can be logged in to, with the Kubernetes payload at /opt/kubefault."""
+    """A running VM that root can log in to."""
 
     channel: Channel
-    api_port: int
 
     def console(self) -> str:
         """What the guest has written to its console since it was started or restored."""
 
+
+class Fleet(Protocol):
+    """A lab's machines, node1 first. They share a private network, and end with this process."""
+
+    @property
+    def machines(self) -> Sequence[Machine]: ...
+
+    @property
+    def api_address(self) -> str:
+        """The `host:port` at which this host reaches node1's API port."""
+
     def destroy(self) -> None: ...
+
+    def release(self) -> list[Command]:
+        """Let the machines outlive this process. The commands end them, from any other."""
 
 
 class Provider(Protocol):
@@ -26,10 +41,10 @@ class Provider(Protocol):
         self,
         name: str,
         inputs: Sequence[str | Path],
-        prepare: Callable[[Machine], None],
+        prepare: Callable[[Fleet], None],
         parent: Path | None = None,
     ) -> Path:
-        """Boot a guest, or continue from `parent`; prepare it; save it. Cached by `inputs`."""
+        """Boot the guests, or continue from `parent`; prepare and save them. Cached by `inputs`."""
 
-    def restore(self, snapshot: Path) -> Machine:
+    def restore(self, snapshot: Path) -> Fleet:
         """A throwaway copy of a snapshot."""

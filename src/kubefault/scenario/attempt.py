@@ -13,7 +13,7 @@ from kubefault.scenario.control import control_steps
 from kubefault.scenario.model import Reproduces
 from kubefault.scenario.steps import BaseStep
 from kubefault.scenario.trial import Trial
-from kubefault.verdict import Judgement, judge, needs_control
+from kubefault.verdict import Judgement, at_best, judge, needs_control
 
 
 class Attempt:
@@ -31,7 +31,7 @@ class Attempt:
         self.control: Attempt | None = None
         self._template, self._planned, self._known_bugs = template, planned, known_bugs
         self._trial: Trial | None = None
-        self._closed = False
+        self._closed = self.is_held = False
         self._started = time.monotonic()
 
     @property
@@ -67,15 +67,24 @@ class Attempt:
             for step in self._planned:
                 self.trial.perform(step)
 
-    def conclude(self) -> Judgement:
-        self._finish(with_census=True)
+    def conclude(self, worth_holding: Callable[[Judgement], bool] = lambda _: False) -> Judgement:
+        """A lab that is worth holding stays as it is until `close`, with no undo and no control."""
+        for phase in (Trial.take_stock, Trial.finish):
+            self._continue_with(phase)
+            if self._trial is not None and worth_holding(best := at_best(self.history)):
+                self.is_held = True
+                reason = f"{best.reason}; the lab was left as it is, with no control"
+                return Judgement(
+                    "inconclusive", "failed" if best.is_green else best.outcome, reason
+                )
+        self.close()
         if needs_control(self.history):
             log.info("the control: the same steps without the fault")
             steps = control_steps(self.steps, self.history)
             self.control = Attempt(self._template, self.folder / "control", steps)
             try:
                 self.control.perform_planned()
-                self.control._finish(with_census=False)
+                self.control._continue_with(Trial.finish)
             finally:
                 self.control.close()
         return judge(self.history, self.control.history if self.control else None)
@@ -84,7 +93,10 @@ class Attempt:
         """Gather the logs and destroy the VM, however far things got."""
         if self._trial is not None and not self._closed:
             self._closed = True
-            self._trial.close(self.folder)
+            try:
+                self._trial.close(self.folder)
+            except LabError as error:
+                self.record_trouble(error)
 
     def _start(self) -> Trial:
         if self.history.of(Trouble):
@@ -99,9 +111,6 @@ class Attempt:
         self.folder.mkdir(exist_ok=True)
         return History(file=self.folder / "history.jsonl")
 
-    def _finish(self, *, with_census: bool) -> None:
-        try:
-            if self._trial is not None and not self.lost_its_lab:
-                self._trial.finish(with_census=with_census)
-        finally:
-            self.close()
+    def _continue_with(self, phase: Callable[[Trial], None]) -> None:
+        if self._trial is not None and not self.lost_its_lab:
+            phase(self._trial)

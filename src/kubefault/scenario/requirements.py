@@ -10,8 +10,15 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, BeforeValidator, Field, FilePath
 
 from kubefault.errors import unknown_word
+from kubefault.images import debian
 from kubefault.schema import Model, OneOrMore, Text, as_text, matching, problem
-from kubefault.settings import CHOICES, DEFAULT_KUBERNETES, LabSpec, version_key
+from kubefault.settings import (
+    CHOICES,
+    DEFAULT_KUBERNETES,
+    UNNAMED_OS,
+    LabSpec,
+    version_key,
+)
 
 _VERSION = r"v?(\d+\.\d+(?:\.\d+)?)"
 _COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {
@@ -94,7 +101,7 @@ class Placement:
 
 class Requirements(Limits):
     provider: Annotated[list[Annotated[str, _among("provider")]], OneOrMore] = Field([])
-    nodes: int = Field(1, ge=1)
+    nodes: int = Field(1, ge=1, le=200)
     kernel_args: Annotated[list[str], BeforeValidator(_split)] = Field([])
     kubelet_config: dict[str, Any] = Field({})
     kubelet_flags: Annotated[list[Flag], BeforeValidator(_flags)] = Field([])
@@ -112,6 +119,7 @@ class Requirements(Limits):
             setting: asked.get(setting) or (getattr(self, setting, []) or choices)[0]
             for setting, choices in CHOICES.items()
         }
+        chosen["os"] = asked.get("os") or self._os(chosen, has_image="image" in asked)
         chosen["kubernetes"] = self._kubernetes(asked["kubernetes"])
         spec = LabSpec(
             provider=chosen["provider"],
@@ -119,6 +127,7 @@ class Requirements(Limits):
             distro=chosen["distro"],
             kubernetes=chosen["kubernetes"],
             accelerator=chosen["accelerator"],
+            image=asked.get("image", ""),
             nodes=self.nodes,
             kernel_args=tuple(self.kernel_args),
             kubelet_config=self.kubelet_config,
@@ -134,6 +143,15 @@ class Requirements(Limits):
         if self.shim_path == "revision" and spec.distro == "kubeadm":
             return Placement(spec, "shim_path needs a snap distro, not kubeadm")
         return Placement(spec)
+
+    def _os(self, chosen: Mapping[str, str], *, has_image: bool) -> str:
+        if has_image:
+            return UNNAMED_OS
+        systems = self.os or CHOICES["os"]
+        usually_ubuntu = chosen["provider"] == "vagrant" or chosen["distro"] == "microk8s"
+        if usually_ubuntu or debian.build_obstacle():
+            return next((name for name in systems if name.startswith("ubuntu")), systems[0])
+        return systems[0]
 
     def _kubernetes(self, asked: str) -> str:
         bounds = [bound for versions in self.kubernetes for bound in _bounds(versions)]

@@ -116,12 +116,14 @@ class Trial:
                 return LeftBehind(at=census.at, found=lasting, error=census.error)
             time.sleep(2)
 
-    def finish(self, *, with_census: bool) -> None:
-        """Gather the last proofs, and undo what is still active."""
+    def take_stock(self) -> None:
         with suppress(KubefaultError), self.recording_trouble("after the steps"):
             self._signatures.record(self.history)
-            if with_census:
-                self.history.add(self.left_behind())
+            self.history.add(self.left_behind())
+
+    def finish(self) -> None:
+        """Gather the last proofs, and undo what is still active."""
+        with suppress(KubefaultError), self.recording_trouble("after the steps"):
             for _, injection in reversed(self._faults):
                 injection.seek_witness()
                 if injection.needs_undo:
@@ -131,8 +133,9 @@ class Trial:
 
     def close(self, logs: Path) -> None:
         self.observer.stop()
+        violated = any(check.verdict == "violated" for check in self.history.of(Checked))
         with self.cluster:
-            gather_logs(self.cluster, self.history.epoch, logs)
+            gather_logs(self.cluster, self.history.epoch, logs, for_upstream=violated)
 
     def _dispatch(self, step: BaseStep, index: int) -> str | None:
         match step:

@@ -2,15 +2,15 @@
 
 import os
 import platform
+import re
+import time
 from pathlib import Path
 
 from kubefault.errors import LabError
-from kubefault.images import programs
 from kubefault.images.cache import cached
-from kubefault.images.debian import BaseGuest
 from kubefault.progress import log, stage
-
-QEMU = "qemu-system-x86_64"
+from kubefault.providers.qemu.guests import Guest, escaped
+from kubefault.providers.qemu.machine import QemuMachine, qemu_version
 
 # Without AVX, which QEMU emulates more slowly than the plain code that it would replace.
 # A kubeadm node's translated code outgrows 1 GB, and a full buffer is thrown away whole.
@@ -19,14 +19,15 @@ ARGUMENTS = {
     "kvm": ["-accel", "kvm", "-cpu", "host"],
 }
 
-_PROBE_SECONDS = 10
+_PROBE_SECONDS = 15
+_USER_SPACE = re.compile(r"Run /\S*init as init process|systemd\[1\]")
 
 
-def choose_accelerator(wanted: str, guest: BaseGuest, qemu_version: str) -> str:
+def choose_accelerator(wanted: str, guest: Guest) -> str:
     if wanted == "tcg":
         log.info("using emulation (tcg), as asked")
         return "tcg"
-    obstacle = _kvm_obstacle(guest, qemu_version, afresh=wanted == "kvm")
+    obstacle = _kvm_obstacle(guest, afresh=wanted == "kvm")
     if not obstacle:
         log.info("using KVM")
         return "kvm"
@@ -36,7 +37,7 @@ def choose_accelerator(wanted: str, guest: BaseGuest, qemu_version: str) -> str:
     return "tcg"
 
 
-def _kvm_obstacle(guest: BaseGuest, qemu_version: str, *, afresh: bool) -> str:
+def _kvm_obstacle(guest: Guest, *, afresh: bool) -> str:
     if not os.access("/dev/kvm", os.R_OK | os.W_OK):
         return "this user cannot open /dev/kvm"
 
@@ -45,21 +46,31 @@ def _kvm_obstacle(guest: BaseGuest, qemu_version: str, *, afresh: bool) -> str:
             if _kernel_boots(guest):
                 (folder / "works").touch()
 
-    answer = cached("kvm-probe", [platform.node(), platform.release(), qemu_version], probe)
+    answer = cached("kvm-probe", [platform.node(), platform.release(), qemu_version()], probe)
     if afresh and not (answer / "works").exists():
         probe(answer)  # a busy host may have failed the first try
     return "" if (answer / "works").exists() else "a guest does not boot under this host's KVM"
 
 
-def _kernel_boots(guest: BaseGuest) -> bool:
-    """With no disk, a kernel that works runs as far as looking for one, panics and exits."""
+def _kernel_boots(guest: Guest) -> bool:
+    disk = f"if=virtio,format={guest.disk_format},snapshot=on,file={escaped(guest.disk)}"
+    machine = QemuMachine(
+        [
+            *("-M", "q35", *ARGUMENTS["kvm"], "-m", "1024", "-smp", "2", "-drive", disk),
+            *guest.arguments("kvm", "loglevel=7"),
+        ]
+    )
+    deadline = time.monotonic() + _PROBE_SECONDS
     try:
-        console = programs.run(
-            *(QEMU, "-M", "q35", *ARGUMENTS["kvm"], "-m", "512", "-smp", "2", "-no-reboot"),
-            *("-nodefaults", "-display", "none", "-serial", "stdio"),
-            *("-kernel", guest.kernel, "-append", "console=ttyS0 quiet panic=-1"),
-            seconds=_PROBE_SECONDS,
-        )
+        machine.load(None)
+        machine.run()
+        while not _USER_SPACE.search(machine.console()):
+            machine.ensure_running()
+            if time.monotonic() > deadline:
+                return False
+            time.sleep(0.2)
+        return True
     except LabError:
         return False
-    return "Unable to mount root fs" in console
+    finally:
+        machine.destroy()

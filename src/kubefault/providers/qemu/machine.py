@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+import secrets
 import socket
 import subprocess
 import tempfile
@@ -14,48 +15,55 @@ from qemu.qmp import QMPClient, QMPError
 
 from kubefault.errors import LabError
 from kubefault.images import programs
-from kubefault.images.debian import BaseGuest
 from kubefault.node.channel import Channel, Endpoint
-from kubefault.providers.qemu.accelerator import QEMU
+from kubefault.providers.base import Command
+from kubefault.providers.tether import Tether
+
+QEMU = "qemu-system-x86_64"
 
 _CONTROL_SECONDS = 60
 _LOGIN_SECONDS = 600
-_SSH_PORT = 22
+# Only if the process still has the name that we gave it: its ID may have been used again.
+_KILL = 'if grep -qsa "$2" "/proc/$1/cmdline"; then kill -KILL "$1"; fi'
+
+
+def qemu_version() -> str:
+    return programs.run(QEMU, "--version").splitlines()[0]
 
 
 class QemuMachine:
-    channel: Channel
-    api_port: int
+    """It starts paused. `links` are file descriptors that `arguments` name."""
 
-    def __init__(self, arguments: Sequence[str], guest_api_port: int) -> None:
-        self._guest_api_port = guest_api_port
+    channel: Channel
+    forwarded: dict[int, int]
+
+    def __init__(self, arguments: Sequence[str], links: Sequence[int] = ()) -> None:
+        name = f"kubefault-{secrets.token_hex(8)}"
         # Nameless, so that even a SIGKILL leaves no file behind.
         self._output = tempfile.TemporaryFile("ab+")  # noqa: SIM115
         self._control_link, qemu_end = socket.socketpair()
         self._loop = asyncio.Runner()
         self._control = QMPClient()
-        # Port 0 lets the kernel choose, so two runs never collide.
-        forwards = [f"hostfwd=tcp:127.0.0.1:0-:{port}" for port in (_SSH_PORT, guest_api_port)]
         command = [
-            *(QEMU, *arguments, "-nodefaults", "-display", "none", "-serial", "stdio"),
-            *("-netdev", ",".join(["user,id=net,restrict=on,ipv6=off", *forwards])),
-            *("-device", "virtio-net-pci,netdev=net,romfile="),
+            *(programs.find(QEMU), "-name", name, *arguments),
+            *("-S", "-nodefaults", "-display", "none", "-serial", "stdio"),
             *("-chardev", f"socket,id=control,fd={qemu_end.fileno()}"),
             *("-mon", "chardev=control,mode=control"),
         ]
         with qemu_end:
             # In a session of its own, so that after Ctrl-C the logs can still be gathered.
             self._process = subprocess.Popen(
-                programs.tethered(command, "KILL"),
+                command,
                 stdin=subprocess.DEVNULL,
                 stdout=self._output,
                 stderr=self._output,
-                pass_fds=[qemu_end.fileno()],
+                pass_fds=[qemu_end.fileno(), *links],
                 start_new_session=True,
             )
+        self._tether = Tether(["sh", "-c", _KILL, "sh", str(self._process.pid), name])
 
-    def start(self, guest: BaseGuest, devices: Path | None) -> None:
-        """Boot, or continue from saved device state, and log in."""
+    def load(self, devices: Path | None) -> None:
+        """Get ready to boot, or to continue from saved device state."""
         self._await(self._control.connect(self._control_link))
         # The RAM is a file already, so only the devices are saved and loaded.
         capability = {"capability": "x-ignore-shared", "state": True}
@@ -63,15 +71,20 @@ class QemuMachine:
         if devices is not None:
             with devices.open("rb") as state:
                 self._migrate("migrate-incoming", state)
-            self._ask("cont")
-        ports = self._forwarded_ports()
-        self.api_port = ports[self._guest_api_port]
-        self.channel = Channel(Endpoint(ports[_SSH_PORT], guest.key, guest.host_key))
-        self.channel.wait_for_login(_LOGIN_SECONDS, self._ensure_running)
 
-    def save(self, devices: Path) -> None:
+    def run(self) -> None:
+        self._ask("cont")
+
+    def log_in(self, port: int, key: Path, host_key: Path) -> None:
+        self.forwarded = self._forwarded_ports()
+        self.channel = Channel(Endpoint("127.0.0.1", self.forwarded[port], key, host_key))
+        self.channel.wait_for_login(_LOGIN_SECONDS, self.ensure_running)
+
+    def pause(self) -> None:
         self.channel.close()
         self._ask("stop")
+
+    def save(self, devices: Path) -> None:
         with devices.open("wb") as state:
             self._migrate("migrate", state)
 
@@ -79,19 +92,31 @@ class QemuMachine:
         self._output.seek(0)
         return self._output.read().decode(errors="replace")
 
+    def ensure_running(self) -> None:
+        if self._process.poll() is not None:
+            raise LabError(f"QEMU exited with status {self._process.returncode}")
+
+    def release(self) -> Command:
+        self._tether.cut()
+        self._let_go_of_control()
+        return self._tether.command
+
     def destroy(self) -> None:
         self._process.kill()
         self._process.wait()
         if hasattr(self, "channel"):
             self.channel.close()
+        self.release()
+        self._output.close()
+
+    def _let_go_of_control(self) -> None:
         try:
             self._loop.run(self._control.disconnect())
         except (QMPError, EOFError, OSError):
-            pass  # it reports the kill above
+            pass  # QEMU is gone already
         finally:
             self._loop.close()
             self._control_link.close()
-            self._output.close()
 
     def _migrate(self, command: str, state: IO[bytes]) -> None:
         self._control.send_fd_scm(state.fileno())
@@ -107,10 +132,6 @@ class QemuMachine:
         table = self._ask("human-monitor-command", **{"command-line": "info usernet"})
         rows = re.findall(r"HOST_FORWARD\]\s+\d+\s+127\.0\.0\.1\s+(\d+)\s+\S+\s+(\d+)", table)
         return {int(guest): int(host) for host, guest in rows}
-
-    def _ensure_running(self) -> None:
-        if self._process.poll() is not None:
-            raise LabError(f"QEMU exited with status {self._process.returncode}")
 
     def _ask(self, command: str, **arguments: object) -> Any:
         return self._await(self._control.execute(command, arguments))

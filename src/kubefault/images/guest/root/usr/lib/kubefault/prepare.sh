@@ -2,17 +2,21 @@
 # Runs once, in the chroot of the guest build.
 set -eu
 
-echo node1 >/etc/hostname
-printf '127.0.0.1 localhost\n10.0.2.15 node1\n' >/etc/hosts
+echo guest >/etc/hostname
+echo '127.0.0.1 localhost guest' >/etc/hosts
 mkdir /opt/kubefault
 printf '/dev/vda / ext4 defaults\n/dev/vdb /opt/kubefault ext4 ro\n' >/etc/fstab
 rm -f /etc/resolv.conf
 : >/etc/resolv.conf
 : >/etc/apt/sources.list
-chown root:root /etc/ssh/root.pub
-chmod 644 /etc/ssh/root.pub
 # sshd starts the login shell for each command, and dash starts faster than bash.
 usermod --shell /bin/sh --password '*' root
+# The account that Vagrant expects of a box.
+useradd --create-home --shell /bin/bash --password '*' vagrant
+echo 'vagrant ALL=(ALL) NOPASSWD: ALL' >/etc/sudoers.d/vagrant
+for home in /root /home/vagrant; do
+    install -Dm600 -o "${home##*/}" /etc/ssh/root.pub "$home/.ssh/authorized_keys"
+done
 
 systemctl enable systemd-networkd.service
 # A distro enables what it needs.

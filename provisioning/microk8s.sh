@@ -1,0 +1,91 @@
+#!/bin/bash
+# Makes a guest a MicroK8s node. The others join node1 as workers.
+# shellcheck disable=SC2016 # MicroK8s expands the variables in its args/ itself
+set -euo pipefail
+cd "$(dirname "$0")"
+source lib/common.sh
+source lib/downloads.sh
+source lib/runtime.sh
+
+data=/var/snap/microk8s/current
+microk8s=/snap/bin/microk8s
+export CONTAINERD_ADDRESS=/var/snap/microk8s/common/run/containerd.sock
+
+# What `snap download` wrote: MicroK8s, its base and snapd, each with its assertion.
+install_handed_in() {
+    local file
+    for file in "$PAYLOAD"/snaps/*.assert; do
+        snap ack "$file"
+    done
+    for file in "$PAYLOAD"/snaps/{snapd,core}*.snap; do
+        [[ ! -e $file ]] || snap install "$file"
+    done
+    snap install --classic "$PAYLOAD"/snaps/microk8s*.snap
+}
+
+install_snap() {
+    local wanted=${KUBEFAULT_MICROK8S:-1.$MINOR/stable}
+    if [[ -d $PAYLOAD/snaps ]]; then
+        install_handed_in
+    elif [[ $wanted =~ ^[0-9]+$ ]]; then
+        snap install microk8s --classic --revision="$wanted"
+    else
+        snap install microk8s --classic --channel="$wanted"
+    fi
+}
+
+# Copies, because a refresh takes the snap's own away. Not its wrappers: on a worker, they exit 0
+# without acting. The snap file is what a refresh installs again, unless it names another source.
+copy_out_of_the_snap() {
+    install -m755 /snap/microk8s/current/bin/ctr /usr/local/bin/
+    ((NODE > 1)) || install -m755 /snap/microk8s/current/kubectl /usr/local/bin/
+    install -Dm644 "/var/lib/snapd/snaps/microk8s_$(readlink /snap/microk8s/current).snap" \
+        /var/lib/kubefault/microk8s.snap
+}
+
+adjust() {
+    local variable template=$data/args/containerd-template.toml
+    mkdir -p "$data/manifests"
+    # A worker takes these flags from node1, with its own address.
+    ensure_line "$data/args/kubelet" "--node-ip=$NODE_IP"
+    ensure_line "$data/args/kubelet" '--pod-manifest-path=${SNAP_DATA}/manifests'
+    ensure_line "$data/args/kube-apiserver" "--advertise-address=$NODE_IP"
+    ensure_line "$data/args/kube-apiserver" --watch-cache=false
+    # Otherwise any change of address deletes every container.
+    touch "$data/var/lock/no-cert-reissue"
+    # Tracks before 1.28 lack the fix that `shim_path: current` stands for.
+    ensure_line "$data/args/containerd-env" 'PATH=/snap/microk8s/current/bin:$PATH'
+    for variable in $(proxy_variables); do
+        ensure_line "$data/args/containerd-env" "$variable"
+    done
+    write_registry_mirror "$data/args/certs.d"
+    grep -q SystemdCgroup "$template" || cat >>"$template" <<EOF
+
+[plugins."io.containerd.grpc.v1.cri".containerd.runtimes.runc.options]
+  SystemdCgroup = false
+EOF
+    # Unless this file exists, kubelite writes it when cpuset is missing, and restarts the snap.
+    updated /etc/systemd/system/snap.microk8s.daemon-kubelite.service.d/delegate.conf \
+        <<<'# Empty, so that MicroK8s does not repair a fault.' || true
+    systemctl daemon-reload
+    snap restart microk8s
+}
+
+ensure_packages "${TOOLS[@]}"
+start_snapd
+[[ -e $data ]] || install_snap
+if [[ ! -e /var/lib/kubefault/microk8s.snap ]]; then
+    adjust
+    copy_out_of_the_snap
+fi
+import_images '*.tar' 'workload/*.tar'
+if [[ ! -e $data/var/lock/clustered.lock ]]; then
+    # 1.27 exits 0 even if it gave up. The join, or the first pod, fails then.
+    "$microk8s" status --wait-ready --timeout 900 >/dev/null
+    if ((NODE == 1)); then
+        use_kubeconfig "$data/credentials/client.config"
+        "$microk8s" add-node --token "$JOIN_TOKEN" --token-ttl 86400 >/dev/null
+    else
+        "$microk8s" join "$API_IP:25000/$JOIN_TOKEN" --worker --skip-verify
+    fi
+fi

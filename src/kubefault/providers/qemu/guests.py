@@ -1,0 +1,79 @@
+"""What QEMU boots: a guest that was built here, or a cloud image."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from kubefault.images.cloud import cloud_image, image_source
+from kubefault.images.debian import kernel_command_line
+from kubefault.images.payload import guest_and_payload
+from kubefault.images.seed import login_seed
+from kubefault.settings import LabSpec
+
+OUTER_MAC = "52:54:00:12:34:56"
+
+
+@dataclass(frozen=True)
+class Guest:
+    """`identity` changes whenever the disk or its companions do."""
+
+    identity: str
+    disk: Path
+    key: Path
+    host_key: Path
+    attachments: list[str]
+    is_offline: bool = False
+    kernel_args: tuple[str, ...] | None = None  # None if the disk has a boot loader
+
+    @property
+    def disk_format(self) -> str:
+        return self.disk.suffix[1:]
+
+    def arguments(self, accelerator: str, *kernel_args: str) -> list[str]:
+        """They follow the root disk's."""
+        if self.kernel_args is None:
+            return self.attachments
+        line = kernel_command_line(accelerator, [*self.kernel_args, *kernel_args])
+        return [*self.attachments, "-append", line]
+
+
+def guest_for(spec: LabSpec) -> Guest:
+    return _built_here(spec) if spec.is_built_here else _from_the_cloud(spec)
+
+
+def escaped(path: Path) -> str:
+    return str(path).replace(",", ",,")
+
+
+def _built_here(spec: LabSpec) -> Guest:
+    base, payload = guest_and_payload(spec.os, spec.kubernetes)
+    return Guest(
+        identity=" ".join([payload.parent.name, *spec.kernel_args]),
+        disk=base.disk,
+        key=base.key,
+        host_key=base.host_key,
+        attachments=[
+            *_read_only(payload),
+            "-kernel",
+            str(base.kernel),
+            "-initrd",
+            str(base.initrd),
+        ],
+        is_offline=True,
+        kernel_args=spec.kernel_args,
+    )
+
+
+def _from_the_cloud(spec: LabSpec) -> Guest:
+    disk = cloud_image(image_source(spec))
+    seed = login_seed(OUTER_MAC)
+    return Guest(
+        identity=f"{disk.parent.name} {seed.host_key.read_text()}",
+        disk=disk,
+        key=seed.key,
+        host_key=seed.host_key,
+        attachments=_read_only(seed.volume),
+    )
+
+
+def _read_only(disk: Path) -> list[str]:
+    return ["-drive", f"if=virtio,format=raw,readonly=on,file={escaped(disk)}"]

@@ -1,0 +1,51 @@
+"""python-vagrant, with what it lacks: a deadline on every call, and Vagrant's reason in errors."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import vagrant
+
+from kubefault.bundled import LAB
+from kubefault.images import programs
+from kubefault.providers.base import Command
+
+_SECONDS = {"up": 3600, "snapshot": 900}
+_OTHER_SECONDS = 300
+
+
+class Driver(vagrant.Vagrant):
+    """The machines that lab/Vagrantfile describes under `settings`, with their state in `state`."""
+
+    def __init__(self, state: Path, settings: Mapping[str, str]) -> None:
+        super().__init__(root=LAB)
+        self.state = state
+        self._variables = {
+            **settings,
+            "KUBEFAULT_PREFIX": f"kubefault-{state.name}",
+            "VAGRANT_CWD": str(LAB),
+            "VAGRANT_DOTFILE_PATH": str(state),
+            "VAGRANT_CHECKPOINT_DISABLE": "1",
+        }
+
+    def command(self, *arguments: str) -> Command:
+        """Complete in itself, so that it can be stored and run by another process."""
+        variables = (f"{name}={value}" for name, value in self._variables.items())
+        return ["env", *variables, programs.find("vagrant"), *arguments]
+
+    def snapshot_save(self, name: str) -> None:
+        self._call_vagrant_command(["snapshot", "save", "--force", name])
+
+    def holders_of(self, snapshot: str) -> int:
+        """How many of the machines have the snapshot."""
+        return self._run_vagrant_command(["snapshot", "list"]).split().count(snapshot)
+
+    def _run_vagrant_command(self, args: Sequence[str | None]) -> str:
+        arguments = list(filter(None, args))
+        return programs.run(
+            *self.command(*arguments),
+            seconds=_SECONDS.get(arguments[0], _OTHER_SECONDS),
+            name=f"`vagrant {' '.join(arguments)}`",
+        )
+
+    def _call_vagrant_command(self, args: Sequence[str | None]) -> None:
+        self._run_vagrant_command(args)

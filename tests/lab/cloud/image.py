@@ -1,0 +1,35 @@
+"""A Debian cloud image: a boot loader, cloud-init, no keys and no Kubernetes."""
+
+import struct
+from pathlib import Path
+
+from kubefault.images import programs
+from kubefault.images.cache import cached, file_sha256
+from kubefault.images.debian import PACKAGES, debian_system
+
+EXTRA = ["cloud-init", "grub-pc-bin", "netplan.io"]
+SECTOR, PARTITION_START = 512, 2048
+
+
+def published_image():
+    """A folder with `debian.img` and its `SHA256SUMS`."""
+    files = Path(__file__).with_name("root")
+    system = debian_system("debian-cloud", "trixie", [*PACKAGES, *EXTRA], files)
+
+    def build(folder):
+        head, image = folder / "head.raw", folder / "debian.img"
+        head.write_bytes(boot_area(system))
+        programs.run(
+            "qemu-img", "convert", "-Oqcow2", head, system / "disk.raw", image, seconds=900
+        )
+        (folder / "SHA256SUMS").write_text(f"{file_sha256(image)} *{image.name}\n")
+
+    return cached("debian-cloud-image", [system.name], build)
+
+
+def boot_area(system):
+    """What comes before the one partition: GRUB's first stage, the table, and GRUB's core."""
+    sectors = (system / "disk.raw").stat().st_size // SECTOR
+    partition = struct.pack("<B3xB3xII", 0x80, 0x83, PARTITION_START, sectors)
+    record = (system / "boot.img").read_bytes()[:446] + partition.ljust(64, b"\0") + b"\x55\xaa"
+    return (record + (system / "core.img").read_bytes()).ljust(PARTITION_START * SECTOR, b"\0")

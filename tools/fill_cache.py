@@ -1,0 +1,9 @@
+"""Builds the default guest, so that a later run needs no network."""
+
+import logging
+
+from kubefault.images.payload import guest_and_payload
+from kubefault.settings import LabSpec
+
+logging.basicConfig(level=logging.INFO, format="%(message)s")
+guest_and_payload(LabSpec.os, LabSpec.kubernetes)
