@@ -30,6 +30,8 @@ class Began(Entry):
     format: int = FORMAT
     epoch: float
     lab: dict[str, str]
+    settings: dict[str, Any] | None = None
+    """Those of the scenario's `lab:` that change a node. None where they were not recorded."""
 
 
 class Ended(Entry):
@@ -104,6 +106,7 @@ class KnownBug(Entry):
     kind: Literal["known-bug"] = "known-bug"
     checks: list[str]
     sometimes: bool
+    shows: dict[str, Any] | None = None
     shown: bool | None
     evidence: str = ""
 

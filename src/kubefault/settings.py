@@ -55,6 +55,15 @@ class LabSpec:
     def node_settings(self) -> dict[str, Any]:
         """The settings that are applied to a running node, where they are not the default."""
         names = ("kubelet_config", "kubelet_flags", "runtime_cgroup_driver", "images", "shim_path")
+        return self._not_default(*names)
+
+    @property
+    def departures(self) -> dict[str, Any]:
+        """All that sets this lab apart from one stock node, with no path of the host in it."""
+        images = {"images": [image.name for image in self.images]} if self.images else {}
+        return self.node_settings | self._not_default("nodes", "kernel_args") | images
+
+    def _not_default(self, *names: str) -> dict[str, Any]:
         default = LabSpec()
         return {n: getattr(self, n) for n in names if getattr(self, n) != getattr(default, n)}
 

@@ -18,6 +18,8 @@ from kubefault.history import (
 Verdict = Literal["held", "violated", "inconclusive"]
 Outcome = Literal["passed", "reproduced", "failed", "error", "skipped"]
 
+NOT_REPRODUCED = "no longer reproduces"
+
 
 @dataclass(frozen=True)
 class Judgement:
@@ -75,7 +77,7 @@ def judge(history: History, control: History | None = None) -> Judgement:
     if doubts := doubts + [f"{check.name} is unknown: {check.evidence}" for check in unknown]:
         return Judgement("inconclusive", "error", doubts[0], control_verdict)
     if due := [bug for bug in history.of(KnownBug) if not bug.sometimes]:
-        return Judgement("held", "failed", f"no longer reproduces: {_names(due[0].checks)} held")
+        return Judgement("held", "failed", f"{NOT_REPRODUCED}: {_names(due[0].checks)} held")
     held = [f"{check.name}: {check.evidence}" for check in history.of(Checked)]
     return Judgement("held", "passed", held[0] if held else "no named check")
 

@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from importlib.metadata import version
 
 from kubefault.bundled import SCENARIOS
-from kubefault.cli import labs
+from kubefault.cli import labs, reports
 from kubefault.cli.faults import faults
 from kubefault.errors import InvalidInput, KubefaultError
 from kubefault.progress import log
@@ -22,6 +22,8 @@ _COMMANDS: dict[Action, Options] = {
     labs.up: labs.up_options,
     labs.ssh: labs.ssh_options,
     labs.down: labs.down_options,
+    reports.report: reports.report_options,
+    reports.export: reports.export_options,
 }
 
 

@@ -1,6 +1,7 @@
 """`kubeadm init`, with static pods and the systemd cgroup driver."""
 
 import shlex
+from collections.abc import Sequence
 
 from kubefault.distros.base import BUILT_HERE, Distro
 from kubefault.images.download import Download
@@ -35,6 +36,10 @@ class Kubeadm(Distro):
         )
 
     def add_kubelet_flags(self, node: Node, flags: tuple[str, ...]) -> None:
-        # systemd takes off the quotes twice: as it reads the file, and as it splits the words.
-        words = shlex.join(flags).replace("\\", "\\\\").replace('"', '\\"')
-        node.write("/etc/default/kubelet", f'KUBELET_EXTRA_ARGS="{words}"\n')
+        node.write("/etc/default/kubelet", f"{extra_args_line(flags)}\n")
+
+
+def extra_args_line(flags: Sequence[str]) -> str:
+    # systemd takes off the quotes twice: as it reads the file, and as it splits the words.
+    words = shlex.join(flags).replace("\\", "\\\\").replace('"', '\\"')
+    return f'KUBELET_EXTRA_ARGS="{words}"'

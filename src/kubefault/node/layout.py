@@ -21,9 +21,10 @@ class Layout:
     def unit(self, role_or_name: str) -> str:
         """The full name of a systemd unit, given its role or its name."""
         roles = {"kubelet": self.kubelet_unit, "runtime": self.runtime_unit}
-        name = roles.get(role_or_name, role_or_name)
+        if role_or_name in roles:
+            return roles[role_or_name]
         suffixes = (".service", ".socket", ".scope", ".slice", ".mount", ".timer", ".target")
-        return name if name.endswith(suffixes) else f"{name}.service"
+        return role_or_name if role_or_name.endswith(suffixes) else f"{role_or_name}.service"
 
     @property
     def environment(self) -> dict[str, str]:

@@ -1,5 +1,6 @@
 """The pytest plugin. Every pytest run loads it, so it imports the library only for a lab test."""
 
+import os
 import re
 from collections.abc import Generator
 from contextlib import nullcontext
@@ -8,8 +9,10 @@ from typing import TYPE_CHECKING
 
 import pytest
 
-from kubefault.plugin.options import add_options, lab_settings
-from kubefault.plugin.reporting import CASE_PARAMETER, LAB_TEST, RESULTS, Reporter
+from kubefault.bundled import SCENARIOS
+from kubefault.plugin.options import add_options, has_lab_settings, lab_settings
+from kubefault.plugin.reporting import CASE_PARAMETER, LAB_TEST, RESULTS, Reporter, junit_properties
+from kubefault.plugin.workers import labs_that_fit
 from kubefault.scenario.sniff import is_scenario
 
 if TYPE_CHECKING:
@@ -72,6 +75,15 @@ def pytest_pyfunc_call(pyfuncitem: pytest.Function) -> bool | None:
     return True
 
 
+@pytest.hookimpl(optionalhook=True, tryfirst=True)
+def pytest_xdist_auto_num_workers(config: pytest.Config) -> int | None:
+    """xdist asks before anything is collected, so only a `--lab-*` setting marks a run as ours."""
+    is_ours = has_lab_settings(config) or str(SCENARIOS) in config.args
+    return (
+        labs_that_fit() if is_ours and "PYTEST_XDIST_AUTO_NUM_WORKERS" not in os.environ else None
+    )
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport(
     item: pytest.Item, call: pytest.CallInfo[None]
@@ -82,6 +94,10 @@ def pytest_runtest_makereport(
         setattr(report, RESULTS, results := test.results_for(call, report))
         if results and "kept" in results[-1]:
             item.session.shouldfail = "stopping, because a lab was kept"
+        if results:
+            item.user_properties += junit_properties(results[-1])
+        elif call.when == "teardown" and test.results:
+            item.config.pluginmanager.getplugin(Reporter.NAME).tell_allure(test.results[-1])
     return report
 
 

@@ -34,6 +34,10 @@ def lab_settings(config: pytest.Config) -> dict[str, str]:
         raise pytest.UsageError(str(error)) from None
 
 
+def has_lab_settings(config: pytest.Config) -> bool:
+    return any(_setting(config, name) for name in _SETTINGS)
+
+
 def reports_folder(config: pytest.Config) -> Path:
     """A flag is relative to the working folder; the ini setting and the default, to the root."""
     base = config.invocation_params.dir if config.getoption("lab_reports") else config.rootpath

@@ -41,7 +41,8 @@ def adopt(item: pytest.Item) -> None:
     case = item.callspec.params[CASE_PARAMETER]
     assert isinstance(case, Case)
     variant = item.callspec.id.removeprefix(case.spec.label + case.suffix).strip("-")
-    identity = Identity(item.originalname, variant or None, case.spec)
+    summary = (inspect.getdoc(item.function) or "").partition("\n\n")[0]
+    identity = Identity(item.originalname, variant or None, case.spec, summary)
     item.stash[LAB_TEST] = test = LabTest(item.config, identity, case)
     if item.callspec.params.get("host", False) is None:
         item.callspec.params["host"] = testinfra_host(lambda: test.attempt.trial.cluster.node())

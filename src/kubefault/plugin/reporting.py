@@ -15,12 +15,18 @@ from kubefault.report.run_folder import RunFolder, new_run_id
 
 if TYPE_CHECKING:
     from kubefault.plugin.running import LabTest
+    from kubefault.report.page import Page
 
 LAB_TEST: "pytest.StashKey[LabTest]" = pytest.StashKey()
 CASE_PARAMETER = "_kubefault_case"
 RESULTS = "kubefault_results"
 
 _COLOURS = {"passed": "green", "reproduced": "yellow", "skipped": "yellow"}
+
+
+def junit_properties(result: dict[str, Any]) -> list[tuple[str, object]]:
+    facts = {name: result[name] for name in ("verdict", "outcome", "control")} | result["lab"]
+    return [(name, value) for name, value in facts.items() if value]
 
 
 class Reporter:
@@ -32,6 +38,7 @@ class Reporter:
         self._run_id = self._worker.get("kubefault_run") or new_run_id()
         self.folder = RunFolder(reports_folder(config), self._run_id)
         self._results: list[dict[str, Any]] = []
+        self._page: Page | None = None
 
     @contextmanager
     def showing_progress(self) -> Iterator[None]:
@@ -67,6 +74,28 @@ class Reporter:
             self._results += results
             self.create_folder()
             self.folder.write_summary(self._results)
+            self._write_page()
+
+    def tell_allure(self, result: dict[str, Any]) -> None:
+        if listener := self._config.pluginmanager.get_plugin("allure_listener"):
+            from kubefault.plugin import allure
+            from kubefault.report.stored import StoredTest
+
+            allure.describe(
+                listener, StoredTest(self.folder.path, result), [CASE_PARAMETER, "host"]
+            )
+
+    def _write_page(self) -> None:
+        """After each test, so that a run which is killed has one too."""
+        from kubefault.report.page import Page
+        from kubefault.report.stored import tests_of
+
+        self._page = self._page or Page()
+        self._page.write(self.folder.path / "index.html", tests_of(self.folder.path, self._results))
+        if folder := self._config.getoption("allure_report_dir", None):
+            from kubefault.plugin import allure
+
+            allure.write_run_files(self._config.invocation_params.dir / folder, self._results)
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_report_teststatus(
@@ -87,6 +116,9 @@ class Reporter:
     def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
         if not self._results:
             return
+        from kubefault.report.changes import tallies
+        from kubefault.report.stored import tests_of
+
         terminalreporter.section("kubefault")
         for result in self._results:
             outcome = result["outcome"]
@@ -100,9 +132,13 @@ class Reporter:
             terminalreporter.line(f"{'':11}{result['reason'].partition(chr(10))[0][:240]}")
             for line in result.get("kept", "").splitlines():
                 terminalreporter.line(f"{'':11}{line}")
+        for tally in tallies(tests_of(self.folder.path, self._results)).values():
+            if len(tally.tests) > 1:
+                terminalreporter.line(f"{tally.name}: {tally.rate}")
         if self._all_skipped:
             terminalreporter.line("Every lab test was skipped, so nothing was tested.", red=True)
         terminalreporter.line(f"run folder: {self.folder.path}")
+        terminalreporter.line(f"report: {self.folder.path / 'index.html'}")
 
     @property
     def _all_skipped(self) -> bool:

@@ -48,7 +48,7 @@ class LabTest:
     ) -> None:
         self.identity = identity
         self.raised: BaseException | None = None  # by a Python test's own code
-        self._results: list[Result] = []
+        self.results: list[Result] = []
         self._config, self._case, self._steps = config, case, steps
         self._attempt: Attempt | None = None
         self._reporter: Reporter = config.pluginmanager.getplugin(Reporter.NAME)
@@ -89,33 +89,34 @@ class LabTest:
         if call.excinfo is not None:
             said = str(call.excinfo.value).strip() or call.excinfo.typename
             skipped = call.excinfo.errisinstance(pytest.skip.Exception)
-            if not self._results:
+            if not self.results:
                 self._record(Judgement("inconclusive", "skipped" if skipped else "error", said))
-            elif skipped or self._results[-1]["outcome"] in ("passed", "reproduced"):
-                self._results[-1] |= {"outcome": "skipped" if skipped else "failed", "reason": said}
-            if self._results[-1]["outcome"] == "error" and hasattr(report, "wasxfail"):
+            elif skipped or self.results[-1]["outcome"] in ("passed", "reproduced"):
+                self.results[-1] |= {"outcome": "skipped" if skipped else "failed", "reason": said}
+            if self.results[-1]["outcome"] == "error" and hasattr(report, "wasxfail"):
                 # An expected failure excuses a violation, never a test that could not tell.
                 del report.wasxfail
                 report.outcome = "failed"
-        return self._results
+        return self.results
 
     def _record(self, judgement: Judgement) -> None:
         attempt = self._attempt
-        self._results.append(
+        self.results.append(
             result_of(
                 self.identity,
                 attempt.history if attempt else History(),
                 judgement,
-                attempt=len(self._results) + 1,
+                attempt=len(self.results) + 1,
                 folder=attempt.folder.name if attempt else None,
                 seconds=attempt.seconds if attempt else 0,
+                lab_error=attempt is not None and attempt.lost_its_lab,
             )
         )
 
     def _judge(self) -> Judgement:
         self._record(judgement := self.attempt.conclude(self._is_worth_holding))
         if self.attempt.is_held and self._config.getoption("lab_keep"):
-            self._results[-1]["kept"] = self.attempt.trial.cluster.keep().directions
+            self.results[-1]["kept"] = self.attempt.trial.cluster.keep().directions
         return judgement
 
     def _is_worth_holding(self, at_best: Judgement) -> bool:

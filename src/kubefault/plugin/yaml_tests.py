@@ -3,7 +3,6 @@
 import shutil
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 import pytest
 
@@ -22,9 +21,11 @@ class ScenarioFile(pytest.File):
             raise self.CollectError(str(error)) from None
         for variant, scenario in variants.items():
             for case in cases(self.config, scenario.lab, scenario.reproduces):
-                identity = Identity(self.path.stem, variant, case.spec)
+                identity = Identity(
+                    self.path.stem, variant, case.spec, scenario.summary, scenario.upstream
+                )
                 name = f"{identity.scenario}[{identity.parameters}{case.suffix}]"
-                item = ScenarioItem.from_parent(self, name=name, summary=scenario.summary)
+                item = ScenarioItem.from_parent(self, name=name)
                 item.stash[LAB_TEST] = LabTest(self.config, identity, case, scenario.steps)
                 for mark in [*map(self._registered, ["lab", *scenario.marks]), *case.marks]:
                     item.add_marker(mark)
@@ -39,10 +40,6 @@ class ScenarioFile(pytest.File):
 
 
 class ScenarioItem(pytest.Item):
-    def __init__(self, *, summary: str, **options: Any) -> None:
-        super().__init__(**options)
-        self._summary = summary
-
     def runtest(self) -> None:
         test = self.stash[LAB_TEST]
 
@@ -50,7 +47,7 @@ class ScenarioItem(pytest.Item):
             shutil.copyfile(self.path, test.attempt.folder / "scenario.yaml.txt")
             test.attempt.perform_planned()
 
-        self.add_report_section("call", "scenario", self._summary)
+        self.add_report_section("call", "scenario", test.identity.summary)
         perform()
         fail_unless_passed(test.conclude(again=perform))
 

@@ -1,11 +1,12 @@
 """One entry of `summary.json`, as a function of an attempt's history and its judgement."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from kubefault.history import Began, Checked, History, LeftBehind
 from kubefault.settings import LabSpec
-from kubefault.verdict import Judgement, faults_of
+from kubefault.verdict import NOT_REPRODUCED, Judgement, faults_of
 
 Result = dict[str, Any]
 
@@ -15,6 +16,8 @@ class Identity:
     scenario: str
     variant: str | None
     spec: LabSpec
+    summary: str = ""
+    upstream: Sequence[str] = ()
 
     @property
     def parameters(self) -> str:
@@ -32,6 +35,7 @@ def result_of(
     attempt: int = 1,
     folder: str | None = None,
     seconds: float = 0,
+    lab_error: bool = False,
 ) -> Result:
     spec = identity.spec
     asked_for = {
@@ -47,11 +51,14 @@ def result_of(
         "id": str(identity),
         "scenario": identity.scenario,
         "variant": identity.variant,
+        "summary": identity.summary,
+        "upstream": list(identity.upstream),
         "attempt": attempt,
         "folder": folder,
         "verdict": judgement.verdict,
         "outcome": judgement.outcome,
         "reason": judgement.reason,
+        "lab_error": lab_error,
         "control": judgement.control,
         "seconds": round(seconds, 1),
         "checks": {check.name: check.verdict for check in history.of(Checked)},
@@ -63,3 +70,16 @@ def result_of(
         "census_error": next((left.error or None for left in history.of(LeftBehind)), "not taken"),
         "lab": next((began.lab for began in history.of(Began)), asked_for),
     }
+
+
+def category_of(result: Result) -> str:
+    """The outcome, split by what its reader has to do about it."""
+    match result:
+        case {"outcome": "error"}:
+            never_started = result["lab"]["runtime"] is None
+            return "lab error" if result.get("lab_error") or never_started else "inconclusive"
+        case {"outcome": "failed", "verdict": "violated"}:
+            return "new violation"
+        case {"outcome": "failed", "reason": str(reason)} if reason.startswith(NOT_REPRODUCED):
+            return NOT_REPRODUCED
+    return str(result["outcome"])

@@ -36,6 +36,7 @@ class Signatures:
                     at=history.now(),
                     checks=bug.checks,
                     sometimes=bug.sometimes,
+                    shows=bug.shows.plain() if bug.shows else None,
                     shown=finding.verdict == "held" if finding else None,
                     evidence=finding.evidence if finding else "",
                 )

@@ -63,7 +63,10 @@ class Trial:
         self.cluster = cluster = template.restore()
         try:
             self._lab = template.describe(cluster)
-            history.add(Began(at=history.now(), epoch=history.epoch, lab=self._lab))
+            settings = template.spec.departures
+            history.add(
+                Began(at=history.now(), epoch=history.epoch, lab=self._lab, settings=settings)
+            )
             self._installs = Installs(cluster)
             self.observer = Observer(
                 cluster.nodes, cluster.api, history, self._installs.unexplained

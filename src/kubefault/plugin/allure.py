@@ -1,0 +1,92 @@
+"""What Allure shows of a lab test. Imported only in a run that has `--alluredir`."""
+
+import hashlib
+import json
+import re
+from collections.abc import Sequence
+from html import escape
+from pathlib import Path
+from typing import Any
+
+import allure_commons.model2 as model
+from allure_commons.types import AttachmentType, LinkType
+
+from kubefault.history import Began
+from kubefault.report.results import Result, category_of
+from kubefault.report.steps import steps_of
+from kubefault.report.stored import StoredTest, StoredTrial
+
+# Allure tells categories by status and message, so each message starts with its category.
+_STATUS = {
+    "reproduced": "passed",
+    "no longer reproduces": "failed",
+    "new violation": "failed",
+    "failed": "failed",
+    "lab error": "broken",
+    "inconclusive": "broken",
+}
+_STEP_STATUS = {"violated": "failed", "unknown": "broken", "failed": "broken"}
+
+
+def describe(listener: Any, test: StoredTest, own_parameters: Sequence[str]) -> None:
+    """Fill in the open result. `listener` is allure-pytest's plugin."""
+    shown, result = listener.allure_logger.get_test(None), test.result
+    category = category_of(result)
+    if category in _STATUS:
+        shown.status = _STATUS[category]
+        trace = shown.statusDetails and shown.statusDetails.trace
+        shown.statusDetails = model.StatusDetails(
+            message=f"{category}: {result['reason']}", trace=trace
+        )
+    # Allure merges results that share this, and it must not depend on the root folder.
+    shown.historyId = hashlib.sha256(" ".join(test.key).encode()).hexdigest()
+    shown.parameters = [p for p in shown.parameters if p.name not in own_parameters]
+    settings = {"variant": result["variant"], **result["lab"]}
+    shown.parameters += [model.Parameter(name, value) for name, value in settings.items() if value]
+    shown.links += [model.Link(LinkType.ISSUE, url, url) for url in result["upstream"]]
+    # As HTML, because a description is otherwise read as Markdown.
+    shown.descriptionHtml = f"<p>{escape(result['summary'])}</p>"
+
+    for prefix, trial in {"": test.trial(), "control/": test.control()}.items():
+        if trial and (steps := _steps(trial)):
+            whole = model.TestStepResult(
+                name="the control: the same steps without the fault",
+                status=_STEP_STATUS.get(result["control"], "passed"),
+                start=steps[0].start,
+                stop=steps[-1].stop,
+                steps=steps,
+            )
+            shown.steps += [whole] if prefix else steps
+            for name, text in trial.logs():
+                if text:
+                    listener.attach_data(text, prefix + name, AttachmentType.TEXT, None)
+    if result["leftovers"]:
+        census = json.dumps(result["leftovers"], indent=1)
+        listener.attach_data(census, "leftovers", AttachmentType.JSON, None)
+
+
+def write_run_files(folder: Path, results: Sequence[Result]) -> None:
+    categories = [
+        {"name": name.capitalize(), "matchedStatuses": [status], "messageRegex": f"{name}: .*"}
+        for name, status in _STATUS.items()
+    ]
+    (folder / "categories.json").write_text(json.dumps(categories, indent=1))
+    lines = []
+    for setting in results[0]["lab"]:
+        values = sorted(set(filter(None, (result["lab"][setting] for result in results))))
+        lines.append(f"{setting}={re.sub(r'[^ -~]', '?', ', '.join(values))}\n")
+    (folder / "environment.properties").write_text("".join(lines))
+
+
+def _steps(trial: StoredTrial) -> list[model.TestStepResult]:
+    return [
+        model.TestStepResult(
+            name=ran.title,
+            status=_STEP_STATUS.get(ran.state, "passed"),
+            statusDetails=model.StatusDetails(message=ran.detail) if ran.detail else None,
+            start=round(1000 * (began.epoch + ran.began)),
+            stop=round(1000 * (began.epoch + ran.ended)),
+        )
+        for began in trial.history.of(Began)
+        for ran in steps_of(trial.history)
+    ]

@@ -1,0 +1,81 @@
+"""How often each test reproduced, and what is different from an earlier run."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from kubefault.report.stored import StoredTest
+
+_KINDS = ["new violation", "stopped reproducing", "flaky", "newly inconclusive", "no longer run"]
+
+
+@dataclass(frozen=True)
+class Tally:
+    """Every repeat of one test on one lab."""
+
+    tests: list[StoredTest]
+
+    @property
+    def name(self) -> str:
+        return f"{self.tests[0].title} on {self.tests[0].lab}"
+
+    @property
+    def verdicts(self) -> Counter[str]:
+        return Counter(test.result["verdict"] for test in self.tests)
+
+    @property
+    def controls(self) -> Counter[str]:
+        return Counter(filter(None, (test.result["control"] for test in self.tests)))
+
+    @property
+    def is_flaky(self) -> bool:
+        return bool(self.verdicts["violated"] and self.verdicts["held"])
+
+    @property
+    def rate(self) -> str:
+        """Out of the trials that could tell."""
+        violated, unsure = self.verdicts["violated"], self.verdicts["inconclusive"]
+        parts = [f"reproduced {violated} of {violated + self.verdicts['held']}"]
+        if self.controls:
+            parts.append(f"control {self.controls['violated']} of {self.controls.total()}")
+        return ", ".join([*parts, *[f"{unsure} inconclusive"] * bool(unsure)])
+
+
+@dataclass(frozen=True)
+class Change:
+    kind: str
+    tally: Tally
+
+    def __str__(self) -> str:
+        return f"{self.kind}: {self.tally.name}"
+
+
+def tallies(tests: Iterable[StoredTest]) -> dict[tuple[str, str], Tally]:
+    repeats = defaultdict(list)
+    for test in tests:
+        if not test.retried and test.result["outcome"] != "skipped":
+            repeats[test.key].append(test)
+    return {key: Tally(same) for key, same in repeats.items()}
+
+
+def changes(old: Iterable[StoredTest], new: Iterable[StoredTest]) -> list[Change]:
+    before, now = tallies(old), tallies(new)
+    found = [Change(kind, t) for key, t in now.items() for kind in _kinds(before.get(key), t)]
+    found += [Change("no longer run", tally) for key, tally in before.items() if key not in now]
+    return sorted(found, key=lambda change: (_KINDS.index(change.kind), change.tally.name))
+
+
+def _kinds(before: Tally | None, now: Tally) -> Iterator[str]:
+    was = before.verdicts if before else Counter()
+    if now.is_flaky:
+        yield "flaky"
+    if now.verdicts["violated"]:
+        is_declared = all(test.result["outcome"] != "failed" for test in now.tests)
+        # With nothing to compare, a known bug that shows as declared is no news.
+        if not was["violated"] and (was["held"] or not is_declared):
+            yield "new violation"
+    elif now.verdicts["held"]:
+        if was["violated"]:
+            yield "stopped reproducing"
+    elif was["violated"] or was["held"]:
+        yield "newly inconclusive"

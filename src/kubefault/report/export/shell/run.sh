@@ -1,0 +1,222 @@
+# shellcheck shell=bash
+# shellcheck disable=SC2015 # `a && b || cannot_tell` is meant: either failure ends the run
+# How a reproducer runs: its options, its steps, its checks and its way back.
+
+say() {
+    printf '%4d s  %s\n' "$SECONDS" "$*"
+}
+
+cannot_tell() {
+    echo "CANNOT TELL: $*" >&2
+    exit 125
+}
+
+start() {
+    local option answer=
+    CONTROL=false SHOWED=() DOUBTS=() UNDO=()
+    for option; do
+        case $option in
+        --control) CONTROL=true ;;
+        --yes) answer=y ;;
+        *) cannot_tell "usage: $0 [--control] [--yes]" ;;
+        esac
+    done
+    ((EUID == 0)) || cannot_tell "this needs root"
+    if [[ -z $answer ]]; then
+        read -rp "This breaks $HOSTNAME on purpose, and may lose its data. Go on? [y/N] " answer
+    fi
+    [[ $answer == [yY]* ]] || cannot_tell "nothing was touched; --yes goes on without asking"
+    WORK=$(mktemp -d /var/tmp/reproduce.XXXXXX) || exit 125
+    export WORK
+    trap finish EXIT
+    trap 'exit 125' INT TERM HUP
+    find_kubernetes
+    retry 120 api_is_ready || cannot_tell "kubectl cannot reach a ready API server"
+    mark start
+}
+
+# The newest undo comes first. After one that fails, the node is not to be trusted.
+finish() {
+    local status=$? index
+    trap '' INT TERM HUP
+    jobs -p | xargs -r kill 2>/dev/null
+    say "cleaning up"
+    for ((index = ${#UNDO[@]} - 1; index >= 0; index--)); do
+        eval "${UNDO[index]}" >/dev/null || { echo "could not undo: ${UNDO[index]}" >&2 && status=125; }
+    done
+    rm -rf "$WORK"
+    # Anything else would be an accident, and must not pass for an answer.
+    [[ $status == "${ANSWER:-}" ]] || status=125
+    exit "$status"
+}
+
+# on_exit COMMAND...
+on_exit() {
+    UNDO+=("$(printf '%q ' "$@")")
+}
+
+# retry SECONDS COMMAND...
+retry() {
+    local deadline=$((SECONDS + $1))
+    until "${@:2}"; do
+        ((SECONDS < deadline)) || return 1
+        sleep 1
+    done
+}
+
+api_is_ready() {
+    kubectl --request-timeout=20s get --raw /readyz &>/dev/null
+}
+
+# mark NAME: a moment that later conditions look back to.
+mark() {
+    date +%s >"$WORK/since.$1"
+}
+
+# run SECONDS COMMAND...
+run() {
+    timeout "$@" </dev/null || cannot_tell "this failed: ${*:2}"
+}
+
+# apply NAME: the manifests are on the standard input.
+apply() {
+    local file=$WORK/$1.yaml
+    sed "s|image: docker.io/library/busybox:stable$|image: $IMAGE|" >"$file"
+    on_exit remove "$file"
+    retry 120 kubectl apply -f "$file" || cannot_tell "kubectl apply failed"
+}
+
+remove() {
+    retry 300 api_is_ready && kubectl delete --ignore-not-found --cascade=foreground --timeout=5m -f "$1"
+}
+
+# preserve FILE: it is as it was again at the end.
+preserve() {
+    local copy=$WORK/preserved.${#UNDO[@]}
+    if cp -a "$1" "$copy" 2>/dev/null; then on_exit cp -a "$copy" "$1"; else on_exit rm -f "$1"; fi
+}
+
+# write_file PATH MODE: whole, because the kubelet would act on half a file.
+write_file() {
+    preserve "$1"
+    mkdir -p "${1%/*}" && install -m "$2" <(cat) "$1.new" && mv "$1.new" "$1" ||
+        cannot_tell "cannot write $1"
+}
+
+# change UNIT FILE COMMAND...: the command edits the file. Afterwards the unit is restarted.
+change() {
+    on_exit systemctl restart "$1"
+    preserve "$2"
+    "${@:3}" "$2" && systemctl restart "$1" && retry 300 api_is_ready || cannot_tell "cannot change $2"
+}
+
+# append LINE FILE
+append() {
+    printf '\n%s\n' "$1" >>"$2"
+}
+
+# set_key KEY VALUE FILE: a top-level key of a YAML file.
+set_key() {
+    local rest
+    rest=$(awk -v key="$1:" '/^[^ -]/ {skip = $1 == key} !skip' "$3") && printf '%s\n%s: %s\n' "$rest" "$1" "$2" >"$3"
+}
+
+# inject NUMBER FAULT CONTROL_SECONDS [VARIABLE=VALUE...]: the control idles instead, unless "same".
+inject() {
+    local fault=$WORK/fault.$1
+    if $CONTROL && [[ $3 != same ]]; then
+        say "the control: idling for $3 s instead"
+        sleep "$3"
+        return
+    fi
+    mkdir "$fault" && : >"$fault/notes"
+    { printf 'export %q\n' "STATE=$fault" "${@:4}" && declare -f "$2" && echo "$2 \"\$1\""; } >"$fault/run"
+    phase "$1" prepare || cannot_tell "$2 cannot start"
+    phase "$1" landed >/dev/null
+    (($? == 1)) || cannot_tell "$2 seems to be in place already"
+    on_exit undo "$1"
+    phase "$1" lasts && touch "$fault/active"
+    phase "$1" inject && phase "$1" landed || cannot_tell "$2 did not land"
+}
+
+# phase NUMBER NAME
+phase() {
+    timeout 900 bash "$WORK/fault.$1/run" "$2" </dev/null
+}
+
+# undo NUMBER: fails if the fault was never seen to act, or is still in place afterwards.
+undo() {
+    local proven=true
+    rm "$WORK/fault.$1/active" 2>/dev/null || return 0
+    phase "$1" witness || proven=false
+    phase "$1" undo || return
+    phase "$1" landed >/dev/null
+    (($? == 1)) && $proven
+}
+
+# await SECONDS CONDITION
+await() {
+    retry "$1" "$2" || cannot_tell "gave up waiting for $2"
+}
+
+# watch_from_now CONDITION: in the background, until `always` asks how it went.
+watch_from_now() {
+    while [[ ! -e $WORK/$1.stop ]]; do
+        "$1"
+        echo $? >>"$WORK/$1.seen"
+        sleep 1
+    done &
+    echo $! >"$WORK/$1.pid"
+}
+
+# always CONDITION SECONDS: moments at which it could not be read are passed over, but not the last.
+always() {
+    [[ -e $WORK/$1.pid ]] || watch_from_now "$1"
+    sleep "$2"
+    touch "$WORK/$1.stop"
+    wait "$(<"$WORK/$1.pid")"
+    grep -qx 1 "$WORK/$1.seen" && return 1
+    "$1"
+}
+
+# eventually CONDITION SECONDS STABLE_SECONDS
+eventually() {
+    local deadline=$((SECONDS + $2)) true_since='' began status
+    while true; do
+        began=$SECONDS
+        "$1"
+        status=$?
+        if ((status == 0)); then true_since=${true_since:-$SECONDS}; else true_since=; fi
+        [[ -n $true_since ]] && ((SECONDS - true_since >= $3)) && return 0
+        # The last look must have begun after the deadline: on a slow node, one takes long.
+        ((began < deadline)) || return $((status > 1 ? 2 : 1))
+        sleep 1
+    done
+}
+
+# check NAME bug|sound COMMAND...: `bug` marks a check that the bug violates.
+check() {
+    local active
+    "${@:3}"
+    case $?.$2 in
+    0.*) say "held: $1" ;;
+    1.bug) say "VIOLATED: $1" && SHOWED+=("$1") ;;
+    1.*) say "violated, which is not this bug: $1" && DOUBTS+=("$1") ;;
+    *) say "could not be read: $1" && DOUBTS+=("$1") ;;
+    esac
+    for active in "$WORK"/fault.*/active; do
+        [[ ! -e $active ]] || bash "${active%/*}/run" landed >/dev/null </dev/null ||
+            cannot_tell "the fault had healed by the end of $1"
+    done
+}
+
+conclude() {
+    if ((${#SHOWED[@]} > 0)); then
+        ANSWER=1 && say "THE BUG SHOWS: ${SHOWED[*]}"
+    elif ((${#DOUBTS[@]} == 0)); then
+        ANSWER=0 && say "the bug does not show"
+    else
+        cannot_tell "${DOUBTS[*]}"
+    fi
+    exit "$ANSWER"
+}

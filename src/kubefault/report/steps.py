@@ -1,0 +1,55 @@
+"""A history's steps, typed again, each with when it ran and how it ended."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from pydantic import TypeAdapter, ValidationError
+
+from kubefault.history import Checked, Entry, History, StepBegan, StepEnded, Trouble
+from kubefault.scenario.steps import BaseStep, CheckStep, IdleStep, Step
+
+State = Literal["done", "held", "violated", "unknown", "failed"]
+
+_STEP: TypeAdapter[BaseStep] = TypeAdapter(Step)
+
+
+@dataclass(frozen=True)
+class RanStep:
+    """`step` is None if it cannot be read here: a fault from a package that is not installed."""
+
+    index: int
+    step: BaseStep | None
+    title: str
+    began: float
+    ended: float
+    state: State
+    detail: str
+
+
+def steps_of(history: History) -> list[RanStep]:
+    ends = {ended.index: ended for ended in history.of(StepEnded)}
+    checks = {checked.name: checked for checked in history.of(Checked)}
+    steps = []
+    for began in history.of(StepBegan):
+        step = _typed(began)
+        title = step.title if step else f"fault: {began.step.get('fault')}"
+        state: State
+        if (ended := ends.get(began.index)) is None:
+            troubles = [trouble for trouble in history.of(Trouble) if trouble.at >= began.at]
+            at = troubles[0].at if troubles else history.of(Entry)[-1].at
+            state, detail = "failed", troubles[0].message if troubles else "cut short"
+        elif isinstance(step, CheckStep):
+            at, state, detail = ended.at, checks[step.check].verdict, checks[step.check].evidence
+        else:
+            at, state, detail = ended.at, "done", ended.output
+        steps.append(RanStep(began.index, step, title, began.at, at, state, detail))
+    return steps
+
+
+def _typed(began: StepBegan) -> BaseStep | None:
+    try:
+        if "idle" in began.step:
+            return IdleStep.model_validate(began.step)
+        return _STEP.validate_python(began.step)
+    except ValidationError:
+        return None

@@ -1,0 +1,55 @@
+"""An exported script, on a fresh node that has none of the scenario's settings."""
+
+import os
+from pathlib import Path
+
+import pytest
+
+from kubefault.bundled import SCENARIOS
+from kubefault.cli import main
+from kubefault.lab.template import Template
+from kubefault.report.stored import find_runs, load_run
+from kubefault.settings import LabSpec
+
+pytestmark = pytest.mark.lab
+
+FAILURES = [
+    ("kubelet-restart-fuse", "control-group"),
+    ("profile-missing-pod-message", None),
+    ("kill-loop", "kubelet"),
+    ("cpuset-kills-pod", "qos-class"),
+    ("refresh-duplicates-pods", "revision"),
+]
+
+
+@pytest.fixture
+def earlier_runs():
+    """KUBEFAULT_TEST_RUNS may name stored runs, which spares running a scenario again."""
+    place = os.environ.get("KUBEFAULT_TEST_RUNS")
+    return [test for run in (find_runs([Path(place)]) if place else []) for test in load_run(run)]
+
+
+@pytest.mark.parametrize(("scenario", "variant"), FAILURES)
+def test_the_control_gives_0_and_the_fault_gives_1(
+    project, run_project, earlier_runs, scenario, variant
+):
+    def violations(tests):
+        wanted = {"scenario": scenario, "variant": variant, "verdict": "violated"}
+        return [test for test in tests if wanted.items() <= test.result.items()]
+
+    if not violations(earlier_runs):
+        [file] = SCENARIOS.glob(f"*/{scenario}.yaml")
+        run_project(file, "--rootdir=.", "--lab-reports=reports", "-k", f"[{variant or ''}")
+        earlier_runs = load_run(project.path / "reports/latest")
+    test = violations(earlier_runs)[-1]
+    assert main(["export", str(test.folder), "--out", "bug"]) == 0
+
+    with Template(LabSpec(distro=test.result["lab"]["distro"])).restore() as cluster:
+        node = cluster.node()
+        node.must("rm -r /usr/local/lib/kubefault /var/lib/kubefault || true")
+        node.write("/root/reproduce.sh", (project.path / "bug/reproduce.sh").read_text())
+        for options, status in [("--control", 0), ("", 1)]:
+            # Past the node, whose environment would tell the script where things are.
+            ran = node.channel().run(f"bash /root/reproduce.sh --yes {options} 2>&1", 1800)
+            print(ran.stdout)
+            assert ran.exit == status

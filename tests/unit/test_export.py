@@ -1,0 +1,181 @@
+"""What `kubefault export` writes. tests/lab runs the scripts on real nodes."""
+
+import json
+import re
+import subprocess
+import tarfile
+from pathlib import Path
+
+import pytest
+from recordings import altered, recorded
+
+from kubefault.cli import main
+from kubefault.errors import InvalidInput
+from kubefault.history import Began, History, StepBegan
+from kubefault.report.export.bash import code, command, here_document, pruned
+from kubefault.report.export.script import reproducer
+from kubefault.report.export.scrub import Scrubber
+
+AWKWARD = 'it\'s "$(touch ran)" `touch ran` \\ é\nEOF\n```<b>@someone'
+REVISION = "refresh-duplicates-pods_revision_labsnap_debian-13_1.32.3"
+
+
+@pytest.fixture
+def export(stored_run, tmp_path):
+    def run(*options):
+        out = tmp_path / "the bug"
+        assert main(["export", str(stored_run / REVISION), "--out", str(out), *options]) == 0
+        return out
+
+    return run
+
+
+def bash(script, *arguments, **options):
+    command = ["bash", "-c", script, "bash", *arguments]
+    return subprocess.run(command, capture_output=True, text=True, timeout=60, **options)
+
+
+def test_the_folder_and_its_archive_hold_the_same(export):
+    out = export()
+    names = {str(path.relative_to(out.parent)) for path in out.rglob("*")}
+    with tarfile.open(f"{out}.tar.gz") as archive:
+        assert set(archive.getnames()) == names | {out.name}
+    wanted = ["reproduce.sh", "Vagrantfile", "issue.md", "scenario.yaml", "lab/Vagrantfile"]
+    wanted += ["provisioning/microk8s.sh", "evidence/control/node1/journal.log"]
+    assert all((out / name).is_file() for name in wanted)
+    assert "This exact lab was not run" in (out / "Vagrantfile").read_text()
+
+
+def test_by_default_it_is_the_latest_violation(stored_run, monkeypatch, capsys):
+    monkeypatch.chdir(stored_run.parents[2])
+    assert main(["export", "--out", "bug"]) == 0
+    assert "exported refresh-kill-mode[control-group" in capsys.readouterr().out
+
+
+def test_a_test_that_held_is_refused(stored_run, tmp_path, capsys):
+    held = stored_run / REVISION.replace("revision", "current")
+    assert main(["export", str(held), "--out", str(tmp_path / "bug")]) == 2
+    assert "was held: there is no bug to report" in capsys.readouterr().err
+    assert not (tmp_path / "bug").exists()
+
+
+def test_nothing_is_overwritten(stored_run, tmp_path, capsys):
+    (tmp_path / "bug").mkdir()
+    (tmp_path / "bug/issue.md").write_text("mine")
+    assert main(["export", str(stored_run), "--out", str(tmp_path / "bug")]) == 2
+    assert "is not an empty folder" in capsys.readouterr().err
+    assert (tmp_path / "bug/issue.md").read_text() == "mine"
+
+
+@pytest.mark.parametrize(
+    ("form", "first", "count"),
+    [
+        ("kubernetes", "### What happened?", 10),
+        ("microk8s", "#### Summary", 6),
+        ("containerd", "### Description", 6),
+    ],
+)
+def test_the_issue_has_the_headings_of_its_form_and_says_how_it_was_run(export, form, first, count):
+    text = (export("--for", form) / "issue.md").read_text()
+    headings = re.findall(r"(?m)^###+ .*", text)
+    assert (headings[0], len(headings)) == (first, count)
+    for fact in (
+        "Reproduced 1 of 1, control 0 of 1",
+        "`labsnap`",
+        "emulation",
+        "1.7.24",
+        "v1.32.3",
+    ):
+        assert fact in text
+
+
+def test_the_issue_quotes_the_signature(export, rewrite):
+    rewrite('"shown":true', '"shown":true,"shows":{"journal":"invalid custom binary path"}')
+    assert "invalid custom binary path" in (export() / "issue.md").read_text()
+
+
+def test_the_issue_fits_github_whatever_the_scenario_holds(export, rewrite):
+    rewrite("exec httpd -f -p 8080", "x" * 100_000)
+    rewrite("2 copies of pod/writer", "y" * 100_000)
+    assert len((export() / "issue.md").read_text()) <= 65_536
+
+
+@pytest.mark.parametrize("name", ["duplicates", "cpuset", "kill-loop"])
+def test_a_script_is_sound_shell_and_touches_nothing_without_consent(name, tmp_path):
+    (script := tmp_path / "reproduce.sh").write_text(reproducer(recorded(name), {"reason": "-"}))
+    subprocess.run(["shellcheck", "--severity=error", script], check=True)
+    # With no program to run, a mistake here could not harm this machine.
+    refused = bash(f"PATH=/nonexistent; source {script} --control", input="n\n")
+    assert refused.returncode == 125
+    assert re.search("nothing was touched|this needs root", refused.stderr)
+
+
+def test_the_labs_settings_are_set_up_or_refused_by_name():
+    def script_with(**settings):
+        history = altered(recorded("duplicates"), Began, to={"settings": settings})
+        return reproducer(history, {"reason": "-"})
+
+    assert "append 'PATH=$SNAP/bin:$PATH'" in script_with(shim_path="revision")
+    for name, value in {"nodes": 3, "images": ["a.tar"]}.items():
+        with pytest.raises(InvalidInput, match=f"`{name}` has no shell form"):
+            script_with(**{name: value})
+
+
+def test_a_condition_without_a_shell_form_is_refused_by_name(stored_run, rewrite, tmp_path, capsys):
+    rewrite('{"leftovers":"none"}', '{"leftovers":"none","kind":"veth"}')
+    assert main(["export", str(stored_run / REVISION), "--out", str(tmp_path / "bug")]) == 2
+    assert "'veth'} has no shell form" in capsys.readouterr().err
+
+
+def test_text_stays_text_in_the_shell(tmp_path):
+    printed = bash(command("printf", "%s|", AWKWARD, f"{code('$1')} $1"), "a b", cwd=tmp_path)
+    assert printed.stdout == f"{AWKWARD}|a b $1|"
+    assert bash(f"cat {here_document(AWKWARD)}", cwd=tmp_path).stdout == f"{AWKWARD}\n"
+    assert not (tmp_path / "ran").exists()
+
+
+def test_only_the_functions_that_are_needed_are_kept():
+    library = "".join(
+        f"# about c\n{name}() {{\n    {body}\n}}\n\n" for name, body in ["ab", "b:", "c:"]
+    )
+    assert re.findall(r"(\w)\(\)", pruned(library, "a")) == ["a", "b"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "-----BEGIN EC " + "PRIVATE KEY-----\nhunter2hunter2\n-----END EC PRIVATE KEY-----",
+        "client-key-data: LS0tLS1CRUdJTihunter2==",
+        "Authorization: Bearer hunter2hunter2",
+        "eyJhbGciOiJ9.hunter2hunter2.c2ln",
+        "kubeadm join --token hunter.2hunter2",
+        r"{\"token\":\"hunter2hunter2\"}",
+        "HTTPS_PROXY=http://me:hunter2@proxy:3128",
+    ],
+)
+def test_credentials_are_removed(text):
+    assert "hunter" not in Scrubber()(text)
+
+
+def test_a_secrets_values_are_removed_wherever_they_turn_up():
+    secret = {
+        "kind": "Secret",
+        "data": {"a": "aHVudGVyMg=="},
+        "stringData": {"b": 'sw"ordfish', "c": "pin"},
+    }
+    literal = ["create", "secret", "generic", "s", "--from-literal=d=open sesame"]
+    steps = [{"apply": [secret]}, {"kubectl": literal}]
+    scrub = Scrubber(History(StepBegan(at=0, index=0, step=step) for step in steps))
+    scrubbed = json.loads(scrub(json.dumps([*steps, "logged hunter2, a spinner"])))
+    assert scrubbed[0]["apply"][0]["stringData"] == {"b": "REDACTED", "c": "REDACTED"}
+    assert scrubbed[0]["apply"][0]["data"] == {"a": "REDACTED"}
+    assert scrubbed[1]["kubectl"][-1] == "--from-literal=d=REDACTED"
+    assert scrubbed[2] == "logged REDACTED, a spinner"
+
+
+def test_the_evidence_loses_the_home_path_and_still_opens(export, rewrite, monkeypatch):
+    monkeypatch.setattr(Path, "home", lambda: Path("/home/someone"))
+    rewrite("/data/log", "/home/someone/log")
+    out = export()
+    assert not [f for f in out.rglob("*") if f.is_file() and "someone" in f.read_text()]
+    assert History.load(out / "evidence/history.jsonl").of(Began)
