@@ -140,12 +140,15 @@ def _pod_lanes(history: History, pods: dict[str, list[ObjectSeen]]) -> Iterator[
 
 
 def _process_lanes(history: History, pods: dict[str, list[ObjectSeen]]) -> Iterator[Lane]:
-    lifetimes = _lifetimes(history)
+    lifetimes, end = _lifetimes(history), length_of(history)
+    last_look = max((seen.at for seen in history.of(ProcessesSeen)), default=0)
+    unseen = Span(last_look, end, "unseen", "", "still there when the sampling ended")
     for uid, versions in pods.items():
         for process, (first, last) in lifetimes.items():
             if process.pod_uid == uid:
                 span = Span(first, last, "process", f"pid {process.pid}", process.command)
-                yield Lane("real processes", short_name(versions[0].object), [span])
+                spans = [span, unseen] if last == last_look else [span]
+                yield Lane("real processes", short_name(versions[0].object), spans)
 
 
 def _lifetimes(history: History) -> dict[Process, tuple[float, float]]:
