@@ -84,7 +84,7 @@ if [[ ! -e $data/var/lock/clustered.lock ]]; then
     "$microk8s" status --wait-ready --timeout 900 >/dev/null
     if ((NODE == 1)); then
         use_kubeconfig "$data/credentials/client.config"
-        "$microk8s" add-node --token "$JOIN_TOKEN" --token-ttl 86400 >/dev/null
+        ((NODES == 1)) || "$microk8s" add-node --token "$JOIN_TOKEN" --token-ttl 86400 >/dev/null
     else
         "$microk8s" join "$API_IP:25000/$JOIN_TOKEN" --worker --skip-verify
     fi

@@ -18,37 +18,47 @@ jobs:
       matrix:
         include:
           - {name: debian-1.29, flags: --lab-kubernetes=1.29.4 --lab-os=debian-12}
-          - {name: debian-1.32, flags: --lab-kubernetes=1.32.3}
-          - {name: debian-1.34, flags: --lab-kubernetes=1.34.3}
+          - {name: debian-1.32, flags: --lab-kubernetes=1.32.3 --lab-os=debian-13}
+          - {name: debian-1.34, flags: --lab-kubernetes=1.34.3 --lab-os=debian-13}
           - {name: ubuntu, flags: --lab-kubernetes=1.32 --lab-os=ubuntu-24.04}
           - {name: microk8s, flags: "--lab-kubernetes=1.27,1.32 --lab-distro=microk8s"}
           - {name: vagrant, flags: --lab-kubernetes=1.32 --lab-provider=vagrant, vagrant: true}
     env:
       KUBEFAULT_CACHE: /mnt/kubefault
       FLAGS: ${{ matrix.flags }}
+      IMAGES: |
+        /mnt/kubefault/cloud-image-*
+        /mnt/kubefault/debian-*
+        /mnt/kubefault/kubernetes-*
     steps:
       - uses: actions/checkout@v4
-      - name: Open KVM and the large disk to this user
+      - name: Open KVM, user namespaces and the large disk to this user
         run: |
-          sudo chmod 666 /dev/kvm
+          echo 'KERNEL=="kvm", MODE="0666"' | sudo tee /etc/udev/rules.d/99-kvm.rules
+          sudo udevadm control --reload-rules
+          sudo udevadm trigger --name-match=kvm
+          sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
           sudo install -d -o "$USER" -m 700 "$KUBEFAULT_CACHE"
       - name: Install Vagrant and libvirt
         if: matrix.vagrant
         run: sudo bash tools/install-vagrant.sh "$USER"
       # Snapshots stay out: they are large, and hold the state of one model of CPU.
-      - uses: actions/cache@v4
+      - uses: actions/cache/restore@v4
+        id: images
         with:
           key: images-${{ matrix.name }}-${{ hashFiles('src/kubefault/images/**') }}
-          path: |
-            /mnt/kubefault/cloud-image-*
-            /mnt/kubefault/debian-*
-            /mnt/kubefault/kubernetes-*
+          path: ${{ env.IMAGES }}
       # Its own limit is below the job's, so that the upload still happens.
       - name: Run the catalogue
         timeout-minutes: 180
         run: |
           read -ra flags <<<"$FLAGS"
           ./dev tox -e nightly -- --lab-accelerator=kvm "${flags[@]}"
+      - uses: actions/cache/save@v4
+        if: always() && steps.images.outputs.cache-hit != 'true'
+        with:
+          key: ${{ steps.images.outputs.cache-primary-key }}
+          path: ${{ env.IMAGES }}
       - uses: actions/upload-artifact@v4
         if: always()
         with:

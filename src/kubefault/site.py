@@ -7,6 +7,7 @@ from pathlib import Path
 from kubefault.errors import LabError
 
 _FOR_GUESTS = ("APT_REPOSITORY", "DOWNLOADS", "MICROK8S", "PROXY", "REGISTRY_MIRROR")
+_LOOPBACK = re.compile(r"(?<=[/@])(localhost|127\.0\.0\.1)(?=[:/]|$)")
 # Where a guest finds this host's loopback, under QEMU and VirtualBox.
 _HOST_FROM_GUEST = "10.0.2.2"
 
@@ -37,5 +38,8 @@ def payload_folder() -> Path | None:
 
 def download_settings() -> dict[str, str]:
     """As the provisioning scripts take them."""
-    loopback = re.compile(r"(?<=[/@])(localhost|127\.0\.0\.1)(?=[:/]|$)")
-    return {f"KUBEFAULT_{n}": loopback.sub(_HOST_FROM_GUEST, setting(n), 1) for n in _FOR_GUESTS}
+    return {f"KUBEFAULT_{n}": _LOOPBACK.sub(_HOST_FROM_GUEST, setting(n), 1) for n in _FOR_GUESTS}
+
+
+def settings_on_loopback() -> list[str]:
+    return [f"KUBEFAULT_{name}" for name in _FOR_GUESTS if _LOOPBACK.search(setting(name))]

@@ -7,6 +7,7 @@ import pytest
 
 from kubefault.bundled import SCENARIOS
 from kubefault.cli import main
+from kubefault.history import Began
 from kubefault.lab.template import Template
 from kubefault.report.stored import find_runs, load_run
 from kubefault.settings import LabSpec
@@ -24,7 +25,7 @@ FAILURES = [
 
 @pytest.fixture
 def earlier_runs():
-    """KUBEFAULT_TEST_RUNS may name stored runs, which spares running a scenario again."""
+    """KUBEFAULT_TEST_RUNS is the absolute path of stored runs that spare running a scenario."""
     place = os.environ.get("KUBEFAULT_TEST_RUNS")
     return [test for run in (find_runs([Path(place)]) if place else []) for test in load_run(run)]
 
@@ -35,7 +36,8 @@ def test_the_control_gives_0_and_the_fault_gives_1(
 ):
     def violations(tests):
         wanted = {"scenario": scenario, "variant": variant, "verdict": "violated"}
-        return [test for test in tests if wanted.items() <= test.result.items()]
+        found = [test for test in tests if wanted.items() <= test.result.items()]
+        return [test for test in found if test.trial().history.of(Began)[0].settings is not None]
 
     if not violations(earlier_runs):
         [file] = SCENARIOS.glob(f"*/{scenario}.yaml")

@@ -1,6 +1,5 @@
 """What `kubefault export` writes. tests/lab runs the scripts on real nodes."""
 
-import json
 import re
 import subprocess
 import tarfile
@@ -151,26 +150,36 @@ def test_only_the_functions_that_are_needed_are_kept():
         "kubeadm join --token hunter.2hunter2",
         r"{\"token\":\"hunter2hunter2\"}",
         "HTTPS_PROXY=http://me:hunter2@proxy:3128",
+        "password: p@ss!hunter2",
+        "Authorization: Basic hunter2hunter2",
+        "--docker-password hunter2 --certificate-key hunter2",
+        "AWS_SECRET_ACCESS_KEY=a/hunter2",
+        "-----BEGIN " + "PRIVATE KEY-----\nhunter2",
     ],
 )
 def test_credentials_are_removed(text):
-    assert "hunter" not in Scrubber()(text)
+    assert "hunter" not in Scrubber().text(text)
 
 
 def test_a_secrets_values_are_removed_wherever_they_turn_up():
-    secret = {
-        "kind": "Secret",
-        "data": {"a": "aHVudGVyMg=="},
-        "stringData": {"b": 'sw"ordfish', "c": "pin"},
-    }
+    plain = {"b": 'sw"ordfish', "pin": "1234", "space": "default"}
+    secret = {"kind": "Secret", "data": {"a": "aHVudGVyMg=="}, "stringData": plain}
     literal = ["create", "secret", "generic", "s", "--from-literal=d=open sesame"]
     steps = [{"apply": [secret]}, {"kubectl": literal}]
     scrub = Scrubber(History(StepBegan(at=0, index=0, step=step) for step in steps))
-    scrubbed = json.loads(scrub(json.dumps([*steps, "logged hunter2, a spinner"])))
-    assert scrubbed[0]["apply"][0]["stringData"] == {"b": "REDACTED", "c": "REDACTED"}
-    assert scrubbed[0]["apply"][0]["data"] == {"a": "REDACTED"}
-    assert scrubbed[1]["kubectl"][-1] == "--from-literal=d=REDACTED"
-    assert scrubbed[2] == "logged REDACTED, a spinner"
+    applied, created = scrub.data(steps)
+    assert applied["apply"][0]["stringData"] == dict.fromkeys(plain, "REDACTED")
+    assert applied["apply"][0]["data"] == {"a": "REDACTED"}
+    assert created["kubectl"][-1] == "--from-literal=d=REDACTED"
+    assert scrub.text(r'hunter2, "sw\"ordfish", pin: 1234') == 'REDACTED, "REDACTED", pin: REDACTED'
+    assert scrub.text("-n default, pid 1234") == "-n default, pid 1234"
+
+
+def test_data_keeps_its_shape_and_what_is_no_credential():
+    variable = {"name": "DB_PASSWORD", "value": "x"}
+    assert Scrubber().data([variable]) == [variable | {"value": "REDACTED"}]
+    harmless = {"maxToken": 1234567, "shell": "token=/run/token; f --token $TOKEN; password: false"}
+    assert Scrubber().data(harmless) == harmless
 
 
 def test_the_evidence_loses_the_home_path_and_still_opens(export, rewrite, monkeypatch):

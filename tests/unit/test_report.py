@@ -86,6 +86,8 @@ def test_what_is_not_a_run_is_refused(tmp_path, capsys, summary, message):
         ([UNSURE], [KNOWN], []),
         ([], [NEW], ["new violation"]),
         ([HELD], [NEW], ["new violation"]),
+        ([KNOWN], [NEW], ["new violation"]),
+        ([NEW], [NEW], []),
         ([KNOWN], [FIXED], ["stopped reproducing"]),
         ([KNOWN], [KNOWN, FIXED], ["flaky"]),
         ([KNOWN], [UNSURE], ["newly inconclusive"]),

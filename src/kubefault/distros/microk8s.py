@@ -35,7 +35,8 @@ class Microk8s(SnapDistro):
         super().configure(node, spec)
 
     def reports(self, node: Node) -> dict[str, bytes]:
-        said = node.must("/snap/bin/microk8s inspect", seconds=600)
+        # It exits 1 if a service is down, which is when its report matters most.
+        said = node.run("/snap/bin/microk8s inspect", seconds=600).stdout
         if not (tarball := re.search(r"Report tarball is at (\S+)", said)):
             raise LabError(f"microk8s inspect named no report; it said: {said[-500:]}")
         content = node.must('base64 "$FILE"', env={"FILE": tarball[1]})

@@ -122,6 +122,11 @@ def _refuse_the_impossible(spec: LabSpec) -> None:
             f"microk8s needs the snap store and a registry, and the {spec.os} guest has no "
             "network; use --lab-os=ubuntu-24.04, or --lab-distro=labsnap"
         )
+    if (spec.distro, spec.os) == ("labsnap", "ubuntu-22.04"):
+        raise LabError(
+            "labsnap runs the system's etcd, and ubuntu-22.04's is too old for Kubernetes; "
+            "use --lab-distro=microk8s, or --lab-os=ubuntu-24.04"
+        )
     if spec.kernel_args and not spec.is_built_here:
         raise LabError("kernel_args needs a guest that is built here; use --lab-os=debian-13")
 

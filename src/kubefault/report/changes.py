@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
+from kubefault.report.results import category_of
 from kubefault.report.stored import StoredTest
 
 _KINDS = ["new violation", "stopped reproducing", "flaky", "newly inconclusive", "no longer run"]
@@ -30,6 +31,10 @@ class Tally:
     @property
     def is_flaky(self) -> bool:
         return bool(self.verdicts["violated"] and self.verdicts["held"])
+
+    @property
+    def is_undeclared(self) -> bool:
+        return any(category_of(test.result) == "new violation" for test in self.tests)
 
     @property
     def rate(self) -> str:
@@ -70,9 +75,8 @@ def _kinds(before: Tally | None, now: Tally) -> Iterator[str]:
     if now.is_flaky:
         yield "flaky"
     if now.verdicts["violated"]:
-        is_declared = all(test.result["outcome"] != "failed" for test in now.tests)
-        # With nothing to compare, a known bug that shows as declared is no news.
-        if not was["violated"] and (was["held"] or not is_declared):
+        newly_undeclared = now.is_undeclared and not (before and before.is_undeclared)
+        if newly_undeclared or (was["held"] and not was["violated"]):
             yield "new violation"
     elif now.verdicts["held"]:
         if was["violated"]:

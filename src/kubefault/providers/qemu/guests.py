@@ -71,7 +71,8 @@ def _from_the_cloud(spec: LabSpec) -> Guest:
         disk=disk,
         key=seed.key,
         host_key=seed.host_key,
-        attachments=_read_only(seed.volume),
+        # Some images' boot loaders do not get far without a display.
+        attachments=[*_read_only(seed.volume), "-device", "VGA"],
     )
 
 

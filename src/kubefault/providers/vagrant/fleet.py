@@ -1,4 +1,4 @@
-"""A lab's Vagrant machines while they run. Between tests, they are halted."""
+"""A lab's Vagrant machines while they run. Between tests, they are powered off."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from kubefault.errors import LabError
+from kubefault.images import programs
 from kubefault.images.cache import acquire
 from kubefault.node.channel import Channel, Endpoint
 from kubefault.providers.base import Command
@@ -27,17 +28,17 @@ class VagrantMachine:
 
 class VagrantFleet:
     def __init__(self, driver: Driver, api_port: int) -> None:
-        self._driver = driver
         self.machines: list[VagrantMachine] = []
         self.api_address = f"{private_address(1)}:{api_port}"
+        self._address = acquire(f"address-{private_address(1)}", "to free the lab's addresses")
         for lab in kept_labs():
             if lab.nodes["node1"].host == private_address(1):
+                self._address.release()
                 raise LabError(
                     f"{lab.name} has the address {private_address(1)}; end it with "
                     f"`kubefault down --lab {lab.name}`, or set another KUBEFAULT_SUBNET"
                 )
-        self._tether = Tether(driver.command("halt", "--force"))
-        self._address = acquire(f"address-{private_address(1)}", "to free the lab's addresses")
+        self._tether = Tether(driver.power_off)
 
     def log_in(self, keys: list[Path]) -> None:
         """On the private network: after a restore, Vagrant may no longer know its own address."""
@@ -53,7 +54,7 @@ class VagrantFleet:
 
     def destroy(self) -> None:
         try:
-            self._driver.halt(force=True)
+            programs.run(*self._tether.command, seconds=300, name="powering the lab off")
         finally:
             self.hang_up()
             self.release()

@@ -24,7 +24,7 @@ from kubefault.providers.qemu.guests import guest_for
 from kubefault.providers.vagrant.driver import Driver
 from kubefault.providers.vagrant.fleet import VagrantFleet
 from kubefault.settings import LabSpec, node_name
-from kubefault.site import setting, subnet
+from kubefault.site import setting, settings_on_loopback, subnet
 
 _BOX_SETTINGS = ("BOX", "BOX_URL", "BOX_VERSION", "BOX_SHA256")
 
@@ -128,6 +128,10 @@ class VagrantProvider:
         spec = self._spec
         if spec.image:
             raise LabError("--lab-image is for qemu; give Vagrant a box in KUBEFAULT_BOX")
+        if self._backend == "libvirt" and (local := settings_on_loopback()):
+            raise LabError(
+                f"{local[0]} is on this host's loopback, which libvirt's guests cannot reach"
+            )
         if self._backend != "libvirt":
             self.accelerator = self._backend
         elif spec.accelerator == "auto":

@@ -1,14 +1,14 @@
 """A violation as a folder that a maintainer can use without kubefault."""
 
+import json
 import shutil
 import tarfile
 import tempfile
-from collections.abc import Iterator
 from pathlib import Path
 
 from kubefault.bundled import LAB, PROVISIONING
 from kubefault.errors import InvalidInput
-from kubefault.history import Began
+from kubefault.history import Began, Entry
 from kubefault.images.archive import as_root
 from kubefault.report.changes import tallies
 from kubefault.report.export.issue import issue_text
@@ -44,17 +44,11 @@ def export_test(test: StoredTest, out: Path, form: str | None) -> Path:
         raise InvalidInput(f"{out} exists, and is not an empty folder")
     if archive.exists():
         raise InvalidInput(f"{archive} exists")
-    files = _scrubbed_files(test, form)
     try:
         out.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=out.parent) as scratch:
-            staged = Path(scratch, out.name)
-            shutil.copytree(PROVISIONING, staged / "provisioning")
-            for name, text in files.items():
-                (staged / name).parent.mkdir(parents=True, exist_ok=True)
-                (staged / name).write_text(text, "utf-8")
-            (staged / "reproduce.sh").chmod(0o755)
-            with tarfile.open(packed := Path(scratch, "packed"), "w:gz") as tar:
+            _fill(staged := Path(scratch, "folder"), test, form)
+            with tarfile.open(packed := Path(scratch, "archive"), "w:gz") as tar:
                 tar.add(staged, out.name, filter=as_root)
             staged.replace(out)
             packed.replace(archive)
@@ -63,30 +57,39 @@ def export_test(test: StoredTest, out: Path, form: str | None) -> Path:
     return archive
 
 
-def _scrubbed_files(test: StoredTest, form: str | None) -> dict[str, str]:
+def _fill(folder: Path, test: StoredTest, form: str | None) -> None:
     trial, control = test.trial(), test.control()
     if trial is None or not trial.history.of(Began):
         raise InvalidInput(f"the history of {test.result['id']} is no longer in {test.run}")
     scrub = Scrubber(trial.history, *[control.history] if control else [])
-    tally = tallies(load_run(test.run))[test.key]
-    files = {
-        "reproduce.sh": reproducer(trial.history, test.result),
-        "issue.md": issue_text(form, trial, control, test.result, tally),
-        "Vagrantfile": _vagrantfile(test.result["lab"]),
-        **dict(_evidence(trial, "evidence")),
-        **dict(_evidence(control, "evidence/control") if control else []),
-    }
     if (scenario := trial.folder / "scenario.yaml.txt").exists():
-        files["scenario.yaml"] = read_text(scenario)
-    scrubbed = {name: scrub(text) for name, text in files.items()}
-    return scrubbed | {"lab/Vagrantfile": (LAB / "Vagrantfile").read_text()}
+        _write(folder / "scenario.yaml", scrub.text(read_text(scenario)))
+
+    # From here on, nothing reads what has not been scrubbed.
+    trial = _scrubbed(trial, folder / "evidence", scrub)
+    control = control and _scrubbed(control, folder / "evidence/control", scrub)
+    result = scrub.data(test.result)
+    tally = tallies(load_run(test.run))[test.key]
+    _write(folder / "issue.md", issue_text(form, trial, control, result, tally))
+    _write(folder / "reproduce.sh", reproducer(trial.history, result))
+    (folder / "reproduce.sh").chmod(0o755)
+    _write(folder / "Vagrantfile", _vagrantfile(result["lab"]))
+    _write(folder / "lab/Vagrantfile", (LAB / "Vagrantfile").read_text())
+    shutil.copytree(PROVISIONING, folder / "provisioning")
 
 
-def _evidence(trial: StoredTrial, folder: str) -> Iterator[tuple[str, str]]:
-    yield f"{folder}/history.jsonl", (trial.folder / "history.jsonl").read_text("utf-8", "replace")
+def _scrubbed(trial: StoredTrial, folder: Path, scrub: Scrubber) -> StoredTrial:
+    entries = (scrub.data(entry.model_dump(mode="json")) for entry in trial.history.of(Entry))
+    _write(folder / "history.jsonl", "".join(f"{json.dumps(entry)}\n" for entry in entries))
     for name, text in trial.logs():
         if text:
-            yield f"{folder}/{name}", text
+            _write(folder / name, scrub.text(text))
+    return StoredTrial(folder)
+
+
+def _write(file: Path, text: str) -> None:
+    file.parent.mkdir(parents=True, exist_ok=True)
+    file.write_text(text, "utf-8")
 
 
 def _vagrantfile(lab: dict[str, str]) -> str:

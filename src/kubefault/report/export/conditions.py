@@ -32,7 +32,10 @@ def objects(selection: Selection) -> str:
 
 
 class ConditionWriter:
-    """Each condition becomes a function, and each part of a combination a function of its own."""
+    """Each condition becomes a function, and each part of a combination a function of its own.
+
+    Their names start with `is_`, as none in the library does.
+    """
 
     def __init__(self, layout: Layout) -> None:
         self._layout = layout
@@ -67,7 +70,7 @@ class ConditionWriter:
                 field = "." + (leaf.field or "metadata.name").strip("{}").removeprefix(".")
                 return ["field_is", objects(leaf.object), field, how_many, *_comparisons(leaf)]
             case Gone():
-                return ["is_gone", objects(leaf.gone)]
+                return ["has_gone", objects(leaf.gone)]
             case Shell():
                 return ["script_says", leaf.shell, *_comparisons(leaf)]
             case Journal():

@@ -99,11 +99,11 @@ class _Writer:
     def _lines(self, ran: RanStep) -> Iterator[str]:
         match step := ran.step:
             case PodStep():
-                yield self._apply(ran, [manifest_of(step)])
+                yield self._apply(ran, step, [manifest_of(step)])
                 if step.pod.wait:
                     yield from self._wait(ran, f"{step.pod.name} ready", readiness_of(step))
             case ApplyStep():
-                yield self._apply(ran, step.apply)
+                yield self._apply(ran, step, step.apply)
             case FileStep():
                 mode = 755 if step.file.executable else 644
                 content = here_document(step.file.content)
@@ -125,10 +125,10 @@ class _Writer:
             case _:
                 raise InvalidInput(f"step {ran.index + 1} ({ran.title}) has no shell form here")
 
-    def _apply(self, ran: RanStep, manifests: list[Json]) -> str:
+    def _apply(self, ran: RanStep, step: Action, manifests: list[Json]) -> str:
         adapted = [for_version(manifest, self._kubernetes) for manifest in manifests]
         text = yaml.safe_dump_all(adapted, sort_keys=False, width=10**6, allow_unicode=True)
-        return f"apply step-{ran.index + 1} {here_document(text)}"
+        return f"apply step-{ran.index + 1} {math.ceil(step.within)} {here_document(text)}"
 
     def _wait(self, ran: RanStep, title: str, step: WaitStep) -> Iterator[str]:
         yield from self._own_window(ran, step.since)

@@ -76,8 +76,8 @@ field_is() {
     esac
 }
 
-# is_gone OBJECTS
-is_gone() {
+# has_gone OBJECTS
+has_gone() {
     local names
     names=$(list "$1" '{.metadata.name}') || return 2
     [[ -z $names ]]

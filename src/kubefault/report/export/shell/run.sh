@@ -78,16 +78,18 @@ run() {
     timeout "$@" </dev/null || cannot_tell "this failed: ${*:2}"
 }
 
-# apply NAME: the manifests are on the standard input.
+# apply NAME SECONDS: the manifests are on the standard input.
 apply() {
     local file=$WORK/$1.yaml
-    sed "s|image: docker.io/library/busybox:stable$|image: $IMAGE|" >"$file"
+    sed -E "s#image: (docker.io/library/)?busybox(:stable|:latest)?\$#image: $IMAGE#" >"$file"
     on_exit remove "$file"
-    retry 120 kubectl apply -f "$file" || cannot_tell "kubectl apply failed"
+    retry "$2" kubectl apply -f "$file" || cannot_tell "kubectl apply failed"
 }
 
+# The bug may well keep a pod from going, and that must not spoil the answer.
 remove() {
-    retry 300 api_is_ready && kubectl delete --ignore-not-found --cascade=foreground --timeout=5m -f "$1"
+    retry 120 api_is_ready && kubectl delete --ignore-not-found --cascade=foreground --timeout=2m -f "$1" ||
+        echo "these are not all gone: $(grep '^  name:' "$1" | xargs)" >&2
 }
 
 # preserve FILE: it is as it was again at the end.

@@ -9,6 +9,7 @@ echo '127.0.0.1 localhost' >/etc/hosts
 echo 'LABEL=root / ext4 defaults' >/etc/fstab
 echo 'datasource_list: [NoCloud]' >/etc/cloud/cloud.cfg.d/90-datasource.cfg
 systemctl enable systemd-networkd.service
+systemctl disable etcd.service snapd.service snapd.socket snapd.seeded.service
 
 mkdir /export
 cat >/tmp/boot.cfg <<EOF
