@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from importlib.metadata import version
 
 from kubefault.bundled import SCENARIOS
-from kubefault.cli import labs, reports
+from kubefault.cli import labs, projects, reports
 from kubefault.cli.faults import faults
 from kubefault.errors import InvalidInput, KubefaultError
 from kubefault.progress import log
@@ -18,6 +18,9 @@ Options = Callable[[argparse.ArgumentParser], None]
 
 # A command has its function's name, and its docstring as help.
 _COMMANDS: dict[Action, Options] = {
+    projects.init: projects.init_options,
+    projects.validate: projects.validate_options,
+    projects.schema: lambda _: None,
     faults: lambda _: None,
     labs.up: labs.up_options,
     labs.ssh: labs.ssh_options,

@@ -18,7 +18,7 @@ class BaseCondition(Model):
 
 
 def _by_key(data: Any) -> Any:
-    return data if isinstance(data, BaseCondition) else one_of("condition", _KINDS, data)
+    return data if isinstance(data, BaseCondition) else one_of("condition", CONDITION_KINDS, data)
 
 
 Condition = Annotated[BaseCondition, BeforeValidator(_by_key)]
@@ -162,7 +162,7 @@ class Not(Combined):
 
 
 # `object` comes last, because `event` takes a key of that name too.
-_KINDS: dict[str, type[BaseCondition]] = {
+CONDITION_KINDS: dict[str, type[BaseCondition]] = {
     "gone": Gone,
     "shell": Shell,
     "journal": Journal,

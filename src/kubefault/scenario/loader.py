@@ -18,7 +18,7 @@ _PLACEHOLDER = re.compile(r"<<([A-Za-z_][\w-]*)>>")
 _SCRIPT_KEYS = ("shell", "run", "landed", "undo", "kubectl")
 
 
-class _Variant(Model):
+class Variant(Model):
     with_: dict[str, Any] = Field({}, alias="with")
     marks: Annotated[list[Any], OneOrMore] = Field([])
     lab: dict[str, Any] = Field({})
@@ -49,7 +49,7 @@ class _Reader:
         self._source, self._folder, self._name = source, folder, name
         self._shared_marks = 0
         try:
-            self._variant = _Variant.model_validate(variant)
+            self._variant = Variant.model_validate(variant)
         except ValidationError as error:
             location, message = first_problem(error)
             raise source.error(("variants", name or "", *location), message) from None

@@ -30,7 +30,7 @@ class BaseStep(Model):
     @property
     def title(self) -> str:
         """For progress and errors."""
-        key, value = next((k, v) for k, v in self.plain().items() if k in _KINDS)
+        key, value = next((k, v) for k, v in self.plain().items() if k in STEP_KINDS)
         if isinstance(value, dict):
             flow = yaml.safe_dump(value, default_flow_style=True, sort_keys=False, width=10**6)
             value = value.get("name") or value.get("to") or flow
@@ -175,7 +175,7 @@ class CheckStep(BaseStep):
 
 
 # `fault` comes first, because a fault's parameters may be called `pod`, `wait` or `undo`.
-_KINDS: dict[str, type[BaseStep]] = {
+STEP_KINDS: dict[str, type[BaseStep]] = {
     "fault": FaultStep,
     "check": CheckStep,
     "pod": PodStep,
@@ -191,7 +191,7 @@ _KINDS: dict[str, type[BaseStep]] = {
 def _by_key(data: Any) -> Any:
     if isinstance(data, dict) and "fault" in data:
         return FaultStep.parse(data)
-    return data if isinstance(data, BaseStep) else one_of("step", _KINDS, data)
+    return data if isinstance(data, BaseStep) else one_of("step", STEP_KINDS, data)
 
 
 Step = Annotated[BaseStep, BeforeValidator(_by_key)]

@@ -11,6 +11,9 @@ from cloud.image import published_image
 from cloud.registry import MANIFEST, registry
 from kubefault.images.conda import kubernetes_binaries
 
+# Always the same, because the URL is part of a snapshot's name.
+PORT = 18632
+
 
 def routes(version):
     """For each pattern of a path, the folder that has the file which its group names."""
@@ -39,7 +42,7 @@ def serving(version):
         def guess_type(self, path):
             return MANIFEST if "/manifests/" in self.path else "application/octet-stream"
 
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+    with ThreadingHTTPServer(("127.0.0.1", PORT), Handler) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
         try:
             yield f"http://127.0.0.1:{server.server_port}"
