@@ -3,9 +3,9 @@
 
 PROXY=${KUBEFAULT_PROXY:-}
 UNPROXIED=localhost,127.0.0.1,$SUBNET.0/24,10.0.0.0/8
-# What provisioning, the census and the scenarios run on a node.
+# What provisioning, the census, the faults and the scenarios run on a node.
 # shellcheck disable=SC2034
-TOOLS=(apparmor bindfs curl fuse3 iproute2 procps)
+TOOLS=(apparmor bindfs curl fuse3 iproute2 iptables kexec-tools procps strace)
 
 # proxied COMMAND...
 proxied() {

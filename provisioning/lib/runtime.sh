@@ -2,7 +2,7 @@
 # The container runtime and the pod network, from the system's own packages.
 
 ensure_runtime() {
-    ensure_packages "${TOOLS[@]}" containerd runc containernetworking-plugins conntrack iptables
+    ensure_packages "${TOOLS[@]}" containerd runc containernetworking-plugins conntrack
     printf 'overlay\nbr_netfilter\n' >/etc/modules-load.d/kubernetes.conf
     modprobe -a overlay br_netfilter
     cat >/etc/sysctl.d/kubernetes.conf <<EOF

@@ -1,12 +1,14 @@
 """Build once, and never show a half-made entry."""
 
+import os
+import shutil
 import stat
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from kubefault.errors import LabError
-from kubefault.images.cache import cached
+from kubefault.images.cache import build_of, cached, free_bytes, seal_of
 
 
 def build(folder):
@@ -78,3 +80,39 @@ def test_a_cache_that_cannot_be_written_is_a_lab_error(cache):
     cache.write_text("a file is in the way")
     with pytest.raises(LabError, match="cannot build"):
         cached("guest", [], build)
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        pytest.param(lambda entry: os.truncate(entry / "disk", 2), id="truncated"),
+        pytest.param(lambda entry: (entry / "disk").write_text("wrong"), id="overwritten"),
+        pytest.param(lambda entry: (entry / "disk").unlink(), id="deleted"),
+        pytest.param(lambda entry: seal_of(entry).write_text("{"), id="seal-cut-short"),
+    ],
+)
+def test_a_damaged_entry_is_built_again_and_so_is_what_was_made_from_it(damage):
+    guest = cached("guest", [], build)
+    snapshot = cached("snapshot", [build_of(guest)], build)
+    os.utime(guest / "disk", (0, 0))
+    damage(guest)
+    assert (cached("guest", [], build) / "disk").read_text() == "whole"
+    assert cached("snapshot", [build_of(guest)], build) != snapshot
+
+
+def test_a_copy_of_the_cache_is_whole_without_its_times_and_holes(cache, tmp_path, monkeypatch):
+    def sparse(folder):
+        with (folder / "ram").open("wb") as ram:
+            ram.seek(2**20 + 5)
+            ram.write(b"page")
+            ram.truncate(2**22)
+
+    built = build_of(cached("snapshot", [], sparse))
+    shutil.copytree(cache, tmp_path / "copy", copy_function=shutil.copyfile)
+    monkeypatch.setenv("KUBEFAULT_CACHE", str(tmp_path / "copy"))
+    assert build_of(cached("snapshot", [], sparse)) == built
+
+
+def test_a_build_that_cannot_fit_is_refused_before_it_starts(cache):
+    with pytest.raises(LabError, match=r"GB free; run `kubefault gc`"):
+        cached("guest", [], pytest.fail, room=2 * free_bytes(cache))

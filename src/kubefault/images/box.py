@@ -6,7 +6,7 @@ from pathlib import Path
 
 from kubefault.images import programs
 from kubefault.images.archive import add_bytes
-from kubefault.images.cache import cached
+from kubefault.images.cache import GB, build_of, cached
 from kubefault.images.payload import guest_and_payload
 from kubefault.progress import stage
 
@@ -32,5 +32,5 @@ def built_box(os_name: str, version: str, kernel_args: str) -> Path:
                 box.add(folder / name, name)
                 (folder / name).unlink()
 
-    inputs = [payload.parent.name, kernel_args]
-    return cached(f"box-{os_name}-{version}", [*inputs, _VAGRANTFILE], build) / "lab.box"
+    inputs: list[str | Path] = [build_of(payload.parent), kernel_args, _VAGRANTFILE]
+    return cached(f"box-{os_name}-{version}", inputs, build, room=4 * GB) / "lab.box"

@@ -1,5 +1,6 @@
-"""Folders that are built once, named by a hash of their inputs, and never seen half-made."""
+"""Folders that are built once, named by a hash of their inputs, and never used unless whole."""
 
+import fcntl
 import hashlib
 import os
 import shutil
@@ -8,11 +9,18 @@ from pathlib import Path
 
 import platformdirs
 from filelock import FileLock, Timeout
+from pydantic import ValidationError
 
 from kubefault.errors import LabError
-from kubefault.progress import stage
+from kubefault.images.seal import Seal
+from kubefault.progress import log, stage
+
+GB = 2**30
 
 _OTHER_RUN_SECONDS = 3600
+
+# Open until this process ends, each with a shared lock that tells `gc` to leave its entry alone.
+_seals_in_use: dict[Path, int] = {}
 
 
 def cache_root() -> Path:
@@ -22,21 +30,43 @@ def cache_root() -> Path:
     )
 
 
-def cached(name: str, inputs: Sequence[str | Path], build: Callable[[Path], None]) -> Path:
-    """The folder that `build` fills. A path among the inputs stands for its content."""
+def cached(
+    name: str, inputs: Sequence[str | Path], build: Callable[[Path], None], *, room: int = 0
+) -> Path:
+    """The folder that `build` fills, which takes up to `room` bytes while it does.
+
+    A path among the inputs stands for its content.
+    """
     entry = cache_root() / f"{name}-{digest(inputs)}"
-    if entry.is_dir():
-        return entry
     try:
         lock = acquire(entry.name, f"to build {entry.name}")
         try:
-            if not entry.is_dir():
+            if entry.exists() and (damage := _damage(entry)):
+                log.info("%s is damaged, and will be built again: %s", entry.name, damage)
+                shutil.rmtree(entry)
+            if not entry.exists():
+                _ensure_room(entry, room)
                 _build(entry, build)
+            _mark_in_use(entry)
         finally:
             lock.release()
     except OSError as error:
         raise LabError(f"cannot build {entry}: {error}") from error
     return entry
+
+
+def build_of(entry: Path) -> str:
+    """An input for what depends on an entry's very bytes, which differ from build to build."""
+    return Seal.model_validate_json(seal_of(entry).read_bytes()).build
+
+
+def seal_of(entry: Path) -> Path:
+    """Its time is when the entry was last used."""
+    return Path(f"{entry}.seal")
+
+
+def free_bytes(folder: Path) -> int:
+    return shutil.disk_usage(next(p for p in (folder, *folder.parents) if p.exists())).free
 
 
 def file_sha256(path: Path) -> str:
@@ -50,7 +80,7 @@ def acquire(name: str, awaited: str) -> FileLock:
     cache_root().mkdir(mode=0o700, parents=True, exist_ok=True)
     lock = FileLock(cache_root() / f"{name}.lock")
     try:
-        lock.acquire(blocking=False)
+        lock.acquire(timeout=1)
     except Timeout:
         with stage(f"waiting for another run {awaited}"):
             try:
@@ -58,17 +88,6 @@ def acquire(name: str, awaited: str) -> FileLock:
             except Timeout:
                 raise LabError(f"waited {_OTHER_RUN_SECONDS} s for another run {awaited}") from None
     return lock
-
-
-def _build(entry: Path, build: Callable[[Path], None]) -> None:
-    partial = Path(f"{entry}.partial")
-    shutil.rmtree(partial, ignore_errors=True)
-    partial.mkdir(mode=0o700)
-    try:
-        build(partial)
-        partial.rename(entry)
-    finally:
-        shutil.rmtree(partial, ignore_errors=True)
 
 
 def digest(inputs: Sequence[str | Path]) -> str:
@@ -82,3 +101,37 @@ def digest(inputs: Sequence[str | Path]) -> str:
         else:
             parts.append(file_sha256(item))
     return hashlib.sha256("\0".join(parts).encode()).hexdigest()[:12]
+
+
+def _damage(entry: Path) -> str:
+    try:
+        return Seal.model_validate_json(seal_of(entry).read_bytes()).damage_in(entry)
+    except (FileNotFoundError, ValidationError):
+        return "there is no record of what it should hold"
+
+
+def _ensure_room(entry: Path, needed: int) -> None:
+    if (free := free_bytes(entry)) < needed:
+        raise LabError(
+            f"building {entry.name} takes up to {needed / GB:.0f} GB, and {cache_root()} has "
+            f"{free / GB:.1f} GB free; run `kubefault gc`, or set KUBEFAULT_CACHE to a larger disk"
+        )
+
+
+def _build(entry: Path, build: Callable[[Path], None]) -> None:
+    partial = Path(f"{entry}.partial")
+    shutil.rmtree(partial, ignore_errors=True)
+    partial.mkdir(mode=0o700)
+    try:
+        build(partial)
+        seal_of(entry).write_text(Seal.of(partial).model_dump_json())
+        partial.rename(entry)
+    finally:
+        shutil.rmtree(partial, ignore_errors=True)
+
+
+def _mark_in_use(entry: Path) -> None:
+    seal_of(entry).touch()
+    if entry not in _seals_in_use:
+        _seals_in_use[entry] = os.open(seal_of(entry), os.O_RDONLY)
+        fcntl.flock(_seals_in_use[entry], fcntl.LOCK_SH)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from kubefault.errors import LabError
 from kubefault.images import programs
-from kubefault.images.cache import cached
+from kubefault.images.cache import GB, cached
 from kubefault.images.download import Download, fetch, is_url, text_if_any
 from kubefault.settings import LabSpec
 from kubefault.site import setting
@@ -38,7 +38,7 @@ def cloud_image(source: str) -> Path:
         _convert(original.resolve(), folder / "disk.qcow2")
         (folder / "download").unlink(missing_ok=True)
 
-    return cached("cloud-image", [local or source], build) / "disk.qcow2"
+    return cached("cloud-image", [local or source], build, room=4 * GB) / "disk.qcow2"
 
 
 def checksum_in(sums: str, file_name: str) -> str:

@@ -10,7 +10,7 @@ from rattler import Client, Gateway, RepoDataRecord
 from rattler.package_streaming import download_to_path, extract, extract_tar_bz2
 
 from kubefault.errors import LabError
-from kubefault.images.cache import cache_root, cached, file_sha256
+from kubefault.images.cache import GB, cache_root, cached, file_sha256
 from kubefault.progress import stage
 from kubefault.settings import version_key
 
@@ -48,7 +48,7 @@ def kubernetes_binaries(version: str) -> Path:
             for record in releases[choose_version(version, list(releases))].values():
                 _unpack_binaries(record, folder)
 
-    return cached(f"kubernetes-{version}", _PACKAGES, build)
+    return cached(f"kubernetes-{version}", _PACKAGES, build, room=2 * GB)
 
 
 def _channel() -> str:

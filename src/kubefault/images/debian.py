@@ -13,7 +13,8 @@ from pathlib import Path
 from kubefault.errors import LabError
 from kubefault.images import programs
 from kubefault.images.archive import packed
-from kubefault.images.cache import cached
+from kubefault.images.cache import GB, cached
+from kubefault.images.download import Download, ensure_reachable
 from kubefault.images.keyring import debian_mirror, keyring_for
 from kubefault.progress import stage
 
@@ -22,8 +23,8 @@ SUITES = {"debian-13": "trixie", "debian-12": "bookworm"}
 _GUEST_FILES = Path(__file__).with_name("guest")
 PACKAGES = """
     apparmor bindfs busybox-static conntrack containerd containernetworking-plugins curl dbus
-    etcd-server fuse3 iproute2 iptables kmod linux-image-cloud-amd64 openssh-server openssl procps
-    runc snapd sudo systemd systemd-sysv udev
+    etcd-server fuse3 iproute2 iptables kexec-tools kmod linux-image-cloud-amd64 openssh-server
+    openssl procps runc snapd strace sudo systemd systemd-sysv udev
 """.split()  # noqa: SIM905
 
 _KERNEL_ARGS = "root=/dev/vda rw console=ttyS0 quiet net.ifnames=0 mitigations=off"
@@ -73,13 +74,23 @@ def debian_system(name: str, suite: str, packages: Sequence[str], files: Path) -
     def build(folder: Path) -> None:
         if obstacle := build_obstacle():
             raise LabError(f"{obstacle}\n--lab-os=ubuntu-24.04 boots a cloud image instead.")
+        ensure_reachable([debian_packages(suite)])
         with stage(f"building the {name} guest"):
             guest = BaseGuest(folder)
             programs.new_ssh_key(guest.key)
             _bootstrap(suite, packages, files, guest.key, folder / "root.tar")
             _make_disk(folder / "root.tar")
 
-    return cached(name, [suite, *packages, files, _GUEST_FILES / "make-disk.sh"], build)
+    inputs: list[str | Path] = [suite, *packages, files, _GUEST_FILES / "make-disk.sh"]
+    return cached(name, inputs, build, room=3 * GB)
+
+
+def debian_packages(suite: str) -> Download:
+    return Download(
+        "Debian's packages",
+        f"{debian_mirror()}/dists/{suite}/InRelease",
+        "set KUBEFAULT_DEBIAN_MIRROR, or KUBEFAULT_CACHE to a copy of a filled cache",
+    )
 
 
 def kernel_command_line(accelerator: str, extra: Sequence[str]) -> str:

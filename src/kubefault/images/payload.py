@@ -8,7 +8,7 @@ import shutil
 from pathlib import Path
 
 from kubefault.images import programs
-from kubefault.images.cache import cached
+from kubefault.images.cache import GB, cached
 from kubefault.images.conda import kubernetes_binaries
 from kubefault.images.containers import write_image, write_layer
 from kubefault.images.debian import BaseGuest, base_guest
@@ -42,7 +42,8 @@ def _payload_disk(guest: BaseGuest, binaries: Path, version: str) -> Path:
             )
             shutil.rmtree(content)
 
-    return cached(f"payload-{version}", [_FORMAT, guest.host_key], build) / "disk.raw"
+    entry = cached(f"payload-{version}", [_FORMAT, guest.host_key], build, room=3 * GB)
+    return entry / "disk.raw"
 
 
 def _write_workload_images(guest: BaseGuest, folder: Path) -> None:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from kubefault.images.cache import build_of
 from kubefault.images.cloud import cloud_image, image_source
 from kubefault.images.debian import kernel_command_line
 from kubefault.images.payload import guest_and_payload
@@ -47,7 +48,7 @@ def escaped(path: Path) -> str:
 def _built_here(spec: LabSpec) -> Guest:
     base, payload = guest_and_payload(spec.os, spec.kubernetes)
     return Guest(
-        identity=" ".join([payload.parent.name, *spec.kernel_args]),
+        identity=" ".join([build_of(payload.parent), *spec.kernel_args]),
         disk=base.disk,
         key=base.key,
         host_key=base.host_key,
@@ -67,7 +68,7 @@ def _from_the_cloud(spec: LabSpec) -> Guest:
     disk = cloud_image(image_source(spec))
     seed = login_seed(OUTER_MAC)
     return Guest(
-        identity=f"{disk.parent.name} {seed.host_key.read_text()}",
+        identity=f"{build_of(disk.parent)} {build_of(seed.folder)}",
         disk=disk,
         key=seed.key,
         host_key=seed.host_key,

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from kubefault.errors import LabError
 from kubefault.images import programs
-from kubefault.images.cache import cached
+from kubefault.images.cache import GB, build_of, cached
 from kubefault.progress import stage
 from kubefault.providers.base import Fleet
 from kubefault.providers.qemu.accelerator import ARGUMENTS, choose_accelerator
@@ -58,8 +58,8 @@ class QemuProvider:
                     _copy_sparse(ram, folder / node / "ram")
 
         hardware = [self._version, self.accelerator, _MEMORY, *self._nodes]
-        origin = parent.name if parent else self._guest.identity
-        return cached(name, [*hardware, origin, *inputs], build)
+        origin = build_of(parent) if parent else self._guest.identity
+        return cached(name, [*hardware, origin, *inputs], build, room=4 * GB * len(self._nodes))
 
     def restore(self, snapshot: Path) -> Fleet:
         rams = {node: snapshot / node / "ram" for node in self._nodes}

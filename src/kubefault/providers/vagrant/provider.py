@@ -14,7 +14,7 @@ from kubefault.bundled import LAB
 from kubefault.errors import LabError
 from kubefault.images import programs
 from kubefault.images.box import built_box
-from kubefault.images.cache import cache_root, cached, digest
+from kubefault.images.cache import build_of, cache_root, cached, digest
 from kubefault.images.debian import kernel_command_line
 from kubefault.images.download import Download, ensure_reachable
 from kubefault.progress import log, stage
@@ -65,7 +65,7 @@ class VagrantProvider:
         prepare: Callable[[Fleet], None],
         parent: Path | None = None,
     ) -> Path:
-        origin = parent.name if parent else json.dumps(self._settings)
+        origin = build_of(parent) if parent else json.dumps(self._settings)
         label = digest([origin, LAB / "Vagrantfile", name, *inputs])
 
         def build(folder: Path) -> None:
