@@ -7,7 +7,7 @@ import pytest
 
 from kubefault.errors import InvalidInput
 from kubefault.images import debian
-from kubefault.lab import template
+from kubefault.lab import needs, template
 from kubefault.scenario.loader import load
 
 
@@ -53,8 +53,9 @@ def project(pytester, monkeypatch):
     def refuse(*arguments):
         pytest.exit("a unit test tried to build a lab")
 
+    monkeypatch.setattr(needs, "needs_of", lambda spec: {})
     monkeypatch.setattr(template, "exact_version", refuse)
-    monkeypatch.setattr(template, "ensure_reachable", refuse)
+    monkeypatch.setattr(template, "ensure_guest_can_fetch", refuse)
     monkeypatch.delenv("PYTEST_ADDOPTS", raising=False)
     return pytester
 

@@ -8,7 +8,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from kubefault.errors import LabError
-from kubefault.images.cache import build_of, cached, free_bytes, seal_of
+from kubefault.host import free_disk
+from kubefault.images.cache import build_of, cached, seal_of
 
 
 def build(folder):
@@ -115,4 +116,4 @@ def test_a_copy_of_the_cache_is_whole_without_its_times_and_holes(cache, tmp_pat
 
 def test_a_build_that_cannot_fit_is_refused_before_it_starts(cache):
     with pytest.raises(LabError, match=r"GB free; run `kubefault gc`"):
-        cached("guest", [], pytest.fail, room=2 * free_bytes(cache))
+        cached("guest", [], pytest.fail, room=2 * free_disk(cache))

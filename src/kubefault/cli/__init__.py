@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from importlib.metadata import version
 
 from kubefault.bundled import SCENARIOS
-from kubefault.cli import labs, projects, reports
+from kubefault.cli import choosing, labs, projects, reports, upkeep
 from kubefault.cli.faults import faults
 from kubefault.errors import InvalidInput, KubefaultError
 from kubefault.progress import log
@@ -22,11 +22,13 @@ _COMMANDS: dict[Action, Options] = {
     projects.validate: projects.validate_options,
     projects.schema: lambda _: None,
     faults: lambda _: None,
-    labs.up: labs.up_options,
+    labs.up: choosing.lab_options,
     labs.ssh: labs.ssh_options,
     labs.down: labs.down_options,
     reports.report: reports.report_options,
     reports.export: reports.export_options,
+    upkeep.doctor: choosing.lab_options,
+    upkeep.gc: upkeep.gc_options,
 }
 
 

@@ -3,32 +3,14 @@
 import os
 from argparse import ArgumentParser, Namespace
 
-from pydantic import ValidationError
-
-from kubefault.errors import InvalidInput
+from kubefault.cli.choosing import chosen_lab
 from kubefault.lab.template import Template
 from kubefault.providers.kept import kept_lab
-from kubefault.scenario.requirements import Requirements
-from kubefault.schema import first_problem
-from kubefault.settings import SETTINGS, checked
-
-
-def up_options(parser: ArgumentParser) -> None:
-    for name, description in SETTINGS.items():
-        parser.add_argument(f"--{name}", f"--lab-{name}", help=description)
-    parser.add_argument("--nodes", type=int, default=1, help="how many (1)")
 
 
 def up(options: Namespace) -> None:
     """start a lab, and leave it running"""
-    asked = checked({name: value for name in SETTINGS if (value := getattr(options, name))})
-    try:
-        placement, *others = Requirements(nodes=options.nodes).placements(asked)
-    except ValidationError as error:
-        raise InvalidInput(first_problem(error)[1]) from None
-    if others:
-        raise InvalidInput("--kubernetes: a lab has one version")
-    with Template(placement.spec).restore() as cluster:
+    with Template(chosen_lab(options)).restore() as cluster:
         print(cluster.keep().directions)
 
 

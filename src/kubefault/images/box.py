@@ -4,9 +4,10 @@ import json
 import tarfile
 from pathlib import Path
 
+from kubefault.host import GB
 from kubefault.images import programs
 from kubefault.images.archive import add_bytes
-from kubefault.images.cache import GB, build_of, cached
+from kubefault.images.cache import build_of, cached
 from kubefault.images.payload import guest_and_payload
 from kubefault.progress import stage
 

@@ -12,10 +12,9 @@ from filelock import FileLock, Timeout
 from pydantic import ValidationError
 
 from kubefault.errors import LabError
+from kubefault.host import GB, free_disk
 from kubefault.images.seal import Seal
 from kubefault.progress import log, stage
-
-GB = 2**30
 
 _OTHER_RUN_SECONDS = 3600
 
@@ -37,7 +36,7 @@ def cached(
 
     A path among the inputs stands for its content.
     """
-    entry = cache_root() / f"{name}-{digest(inputs)}"
+    entry = entry_for(name, inputs)
     try:
         lock = acquire(entry.name, f"to build {entry.name}")
         try:
@@ -45,7 +44,7 @@ def cached(
                 log.info("%s is damaged, and will be built again: %s", entry.name, damage)
                 shutil.rmtree(entry)
             if not entry.exists():
-                _ensure_room(entry, room)
+                ensure_room(room, f"building {entry.name}")
                 _build(entry, build)
             _mark_in_use(entry)
         finally:
@@ -53,6 +52,10 @@ def cached(
     except OSError as error:
         raise LabError(f"cannot build {entry}: {error}") from error
     return entry
+
+
+def entry_for(name: str, inputs: Sequence[str | Path]) -> Path:
+    return cache_root() / f"{name}-{digest(inputs)}"
 
 
 def build_of(entry: Path) -> str:
@@ -65,8 +68,12 @@ def seal_of(entry: Path) -> Path:
     return Path(f"{entry}.seal")
 
 
-def free_bytes(folder: Path) -> int:
-    return shutil.disk_usage(next(p for p in (folder, *folder.parents) if p.exists())).free
+def ensure_room(needed: int, purpose: str) -> None:
+    if (free := free_disk(cache_root())) < needed:
+        raise LabError(
+            f"{purpose} takes up to {needed / GB:.0f} GB, and {cache_root()} has "
+            f"{free / GB:.1f} GB free; run `kubefault gc`, or set KUBEFAULT_CACHE to a larger disk"
+        )
 
 
 def file_sha256(path: Path) -> str:
@@ -74,11 +81,15 @@ def file_sha256(path: Path) -> str:
         return hashlib.file_digest(content, "sha256").hexdigest()
 
 
-def acquire(name: str, awaited: str) -> FileLock:
+def lock_named(name: str) -> FileLock:
     """A lock among all the runs that share this cache."""
     # Private, because entries hold the guests' keys.
     cache_root().mkdir(mode=0o700, parents=True, exist_ok=True)
-    lock = FileLock(cache_root() / f"{name}.lock")
+    return FileLock(cache_root() / f"{name}.lock")
+
+
+def acquire(name: str, awaited: str) -> FileLock:
+    lock = lock_named(name)
     try:
         lock.acquire(timeout=1)
     except Timeout:
@@ -108,14 +119,6 @@ def _damage(entry: Path) -> str:
         return Seal.model_validate_json(seal_of(entry).read_bytes()).damage_in(entry)
     except (FileNotFoundError, ValidationError):
         return "there is no record of what it should hold"
-
-
-def _ensure_room(entry: Path, needed: int) -> None:
-    if (free := free_bytes(entry)) < needed:
-        raise LabError(
-            f"building {entry.name} takes up to {needed / GB:.0f} GB, and {cache_root()} has "
-            f"{free / GB:.1f} GB free; run `kubefault gc`, or set KUBEFAULT_CACHE to a larger disk"
-        )
 
 
 def _build(entry: Path, build: Callable[[Path], None]) -> None:

@@ -6,8 +6,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from kubefault.errors import LabError
+from kubefault.host import GB
 from kubefault.images import programs
-from kubefault.images.cache import GB, cached
+from kubefault.images.cache import cached
 from kubefault.images.download import Download, fetch, is_url, text_if_any
 from kubefault.settings import LabSpec
 from kubefault.site import setting

@@ -10,7 +10,9 @@ from rattler import Client, Gateway, RepoDataRecord
 from rattler.package_streaming import download_to_path, extract, extract_tar_bz2
 
 from kubefault.errors import LabError
-from kubefault.images.cache import GB, cache_root, cached, file_sha256
+from kubefault.host import GB
+from kubefault.images.cache import cache_root, cached, entry_for, file_sha256
+from kubefault.images.download import Download
 from kubefault.progress import stage
 from kubefault.settings import version_key
 
@@ -25,9 +27,19 @@ def exact_version(wanted: str) -> str:
         return wanted
 
     def resolve(folder: Path) -> None:
-        (folder / "version").write_text(choose_version(wanted, list(_releases())))
+        (folder / "version").write_text(choose_version(wanted, available_versions()))
 
     return (cached(f"newest-{wanted}", [], resolve) / "version").read_text()
+
+
+def available_versions() -> list[str]:
+    return sorted(_releases(), key=version_key)
+
+
+def ensure_obtainable(wanted: str) -> None:
+    version = exact_version(wanted)
+    if not entry_for(f"kubernetes-{version}", _PACKAGES).exists():
+        choose_version(version, available_versions())
 
 
 def choose_version(wanted: str, available: list[str]) -> str:
@@ -62,7 +74,8 @@ def _releases() -> dict[str, dict[str, RepoDataRecord]]:
     try:
         found = asyncio.run(asyncio.wait_for(query, _INDEX_SECONDS))
     except Exception as error:  # rattler's errors share no narrower base
-        raise LabError(f"cannot read the index of {_channel()}: {error!r}") from error
+        instead = "set KUBEFAULT_CONDA_CHANNEL, or KUBEFAULT_CACHE to a copy of a filled cache"
+        raise Download("the list of releases", _channel(), instead).failure(repr(error)) from error
     releases: dict[str, dict[str, RepoDataRecord]] = {}
     for record in sorted((r for records in found for r in records), key=lambda r: r.build_number):
         if re.fullmatch(r"\d+\.\d+\.\d+", str(record.version)):

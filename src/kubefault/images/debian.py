@@ -11,9 +11,10 @@ from functools import cache
 from pathlib import Path
 
 from kubefault.errors import LabError
+from kubefault.host import GB
 from kubefault.images import programs
 from kubefault.images.archive import packed
-from kubefault.images.cache import GB, cached
+from kubefault.images.cache import cached, entry_for
 from kubefault.images.download import Download, ensure_reachable
 from kubefault.images.keyring import debian_mirror, keyring_for
 from kubefault.progress import stage
@@ -68,29 +69,30 @@ def base_guest(os_name: str) -> BaseGuest:
     return BaseGuest(debian_system(os_name, SUITES[os_name], PACKAGES, _GUEST_FILES / "root"))
 
 
+def has_base_guest(os_name: str) -> bool:
+    return entry_for(os_name, _inputs(SUITES[os_name], PACKAGES, _GUEST_FILES / "root")).exists()
+
+
 def debian_system(name: str, suite: str, packages: Sequence[str], files: Path) -> Path:
     """A folder with `disk.raw`, and what the `prepare.sh` among `files` has left in /export."""
 
     def build(folder: Path) -> None:
-        if obstacle := build_obstacle():
-            raise LabError(f"{obstacle}\n--lab-os=ubuntu-24.04 boots a cloud image instead.")
-        ensure_reachable([debian_packages(suite)])
+        ensure_buildable(suite)
         with stage(f"building the {name} guest"):
             guest = BaseGuest(folder)
             programs.new_ssh_key(guest.key)
             _bootstrap(suite, packages, files, guest.key, folder / "root.tar")
             _make_disk(folder / "root.tar")
 
-    inputs: list[str | Path] = [suite, *packages, files, _GUEST_FILES / "make-disk.sh"]
-    return cached(name, inputs, build, room=3 * GB)
+    return cached(name, _inputs(suite, packages, files), build, room=3 * GB)
 
 
-def debian_packages(suite: str) -> Download:
-    return Download(
-        "Debian's packages",
-        f"{debian_mirror()}/dists/{suite}/InRelease",
-        "set KUBEFAULT_DEBIAN_MIRROR, or KUBEFAULT_CACHE to a copy of a filled cache",
-    )
+def ensure_buildable(suite: str) -> None:
+    if obstacle := build_obstacle():
+        raise LabError(f"{obstacle}\n--lab-os=ubuntu-24.04 boots a cloud image instead.")
+    instead = "set KUBEFAULT_DEBIAN_MIRROR, or KUBEFAULT_CACHE to a copy of a filled cache"
+    index = f"{debian_mirror()}/dists/{suite}/InRelease"
+    ensure_reachable([Download("Debian's packages", index, instead)])
 
 
 def kernel_command_line(accelerator: str, extra: Sequence[str]) -> str:
@@ -106,6 +108,10 @@ def build_obstacle() -> str:
     except LabError as error:
         return str(error)
     return ""
+
+
+def _inputs(suite: str, packages: Sequence[str], files: Path) -> list[str | Path]:
+    return [suite, *packages, files, _GUEST_FILES / "make-disk.sh"]
 
 
 def _check_host() -> None:

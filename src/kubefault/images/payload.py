@@ -7,8 +7,9 @@ emulated CPU from receiving hundreds of megabytes over SSH.
 import shutil
 from pathlib import Path
 
+from kubefault.host import GB
 from kubefault.images import programs
-from kubefault.images.cache import GB, cached
+from kubefault.images.cache import cached
 from kubefault.images.conda import kubernetes_binaries
 from kubefault.images.containers import write_image, write_layer
 from kubefault.images.debian import BaseGuest, base_guest

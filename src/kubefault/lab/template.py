@@ -10,12 +10,11 @@ from pathlib import Path
 
 from kubefault import site
 from kubefault.distros import DISTROS
-from kubefault.errors import LabError
 from kubefault.images.cache import cached
 from kubefault.images.conda import exact_version
-from kubefault.images.download import ensure_reachable
 from kubefault.lab.cluster import Cluster
 from kubefault.lab.evidence import showing_logs_on_error
+from kubefault.lab.needs import ensure_guest_can_fetch, ensure_needs_are_met
 from kubefault.lab.readiness import wait_until_ready
 from kubefault.progress import stage
 from kubefault.providers.base import Fleet, Provider
@@ -34,7 +33,7 @@ _LIFETIME_SECONDS = 180 * 24 * 3600
 
 class Template:
     def __init__(self, spec: LabSpec) -> None:
-        _refuse_the_impossible(spec)
+        ensure_needs_are_met(spec)
         if spec.is_built_here:
             spec = replace(spec, kubernetes=exact_version(spec.kubernetes))
         self.spec, self._distro = spec, DISTROS[spec.distro]
@@ -53,8 +52,7 @@ class Template:
         ]
         if not spec.is_built_here:
             # Asked once for each snapshot, so that a lab that has been built runs offline.
-            downloads = self._distro.downloads(spec.kubernetes, self._payload)
-            cached("reachable", [spec.label, *inputs], lambda _: ensure_reachable(downloads))
+            cached("reachable", [spec.label, *inputs], lambda _: ensure_guest_can_fetch(spec))
         self._provider = PROVIDERS[spec.provider](spec, self._distro.layout.api_port)
         name = f"{spec.distro}-{spec.kubernetes}"
         self._snapshot = self._with_settings(self._provider.snapshot(name, inputs, self._install))
@@ -114,21 +112,6 @@ def os_named(pretty_name: str) -> str:
     """`Ubuntu 24.04.1 LTS` is ubuntu-24.04."""
     found = re.match(r"(\w+)\D*(\d+(?:\.\d+)?)", pretty_name)
     return f"{found[1].lower()}-{found[2]}" if found else pretty_name
-
-
-def _refuse_the_impossible(spec: LabSpec) -> None:
-    if spec.is_built_here and spec.distro == "microk8s":
-        raise LabError(
-            f"microk8s needs the snap store and a registry, and the {spec.os} guest has no "
-            "network; use --lab-os=ubuntu-24.04, or --lab-distro=labsnap"
-        )
-    if (spec.distro, spec.os) == ("labsnap", "ubuntu-22.04"):
-        raise LabError(
-            "labsnap runs the system's etcd, and ubuntu-22.04's is too old for Kubernetes; "
-            "use --lab-distro=microk8s, or --lab-os=ubuntu-24.04"
-        )
-    if spec.kernel_args and not spec.is_built_here:
-        raise LabError("kernel_args needs a guest that is built here; use --lab-os=debian-13")
 
 
 def _settle(cluster: Cluster) -> None:

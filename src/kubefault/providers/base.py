@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Protocol
 
 from kubefault.node.channel import Channel
+from kubefault.settings import node_name
 
 Command = list[str]
 
@@ -32,6 +33,15 @@ class Fleet(Protocol):
 
     def release(self) -> list[Command]:
         """Let the machines outlive this process. The commands end them, from any other."""
+
+
+def last_words(machines: Sequence[Machine]) -> str:
+    """How each console ended, to follow the message of an error."""
+    return "".join(
+        f"\nThe console of {node_name(number)} ended with:\n" + "\n".join(lines)
+        for number, machine in enumerate(machines, 1)
+        if (lines := machine.console().strip().splitlines()[-15:])
+    )
 
 
 class Provider(Protocol):

@@ -13,9 +13,22 @@ from kubefault.errors import InvalidInput
 
 SUMMARY_FORMAT = 1
 
+_RUN_ID = r"\d{8}T\d{6}Z-[0-9a-f]{4}"
+
 
 def new_run_id() -> str:
     return f"{time.strftime('%Y%m%dT%H%M%SZ', time.gmtime())}-{secrets.token_hex(2)}"
+
+
+def runs_before(reports: Path, moment: float) -> list[Path]:
+    """Those that were last written to before then. The latest is never among them."""
+    return [
+        run
+        for run in sorted(reports.glob("runs/*"))
+        if re.fullmatch(_RUN_ID, run.name)
+        and run.stat().st_mtime < moment
+        and run.resolve() != (reports / "latest").resolve()
+    ]
 
 
 class RunFolder:

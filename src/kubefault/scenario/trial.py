@@ -26,6 +26,7 @@ from kubefault.observe.api import ApiError
 from kubefault.observe.census import settled
 from kubefault.observe.observer import Observer
 from kubefault.progress import log, still_going
+from kubefault.providers.base import last_words
 from kubefault.scenario import actions
 from kubefault.scenario.model import Reproduces
 from kubefault.scenario.signatures import Signatures
@@ -106,7 +107,10 @@ class Trial:
         try:
             yield
         except KubefaultError as error:
-            self.history.add(Trouble.of(error, self.history.now(), doing))
+            told = error
+            if isinstance(error, LabError):
+                told = LabError(f"{error}{last_words(list(self.cluster.machines.values()))}")
+            self.history.add(Trouble.of(told, self.history.now(), doing))
             raise
 
     def left_behind(self) -> LeftBehind:

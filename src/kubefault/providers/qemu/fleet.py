@@ -6,7 +6,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from kubefault.errors import LabError
-from kubefault.providers.base import Command
+from kubefault.providers.base import Command, last_words
 from kubefault.providers.qemu.guests import OUTER_MAC, Guest
 from kubefault.providers.qemu.machine import QemuMachine
 from kubefault.settings import node_name
@@ -58,14 +58,10 @@ class QemuFleet:
         try:
             yield
         except BaseException as error:
-            consoles = [
-                f"\nThe console of {node_name(number)} ended with:\n" + "\n".join(last_lines)
-                for number, machine in enumerate(self.machines, 1)
-                if (last_lines := machine.console().strip().splitlines()[-15:])
-            ]
+            consoles = last_words(self.machines)
             self.destroy()
             if isinstance(error, LabError) and consoles:
-                raise LabError("".join([str(error), *consoles])) from error
+                raise LabError(f"{error}{consoles}") from error
             raise
 
     def _outer_network(self) -> list[str]:

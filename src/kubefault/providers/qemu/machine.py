@@ -90,7 +90,9 @@ class QemuMachine:
 
     def console(self) -> str:
         self._output.seek(0)
-        return self._output.read().decode(errors="replace")
+        text = self._output.read().decode(errors="replace")
+        status = self._process.poll()
+        return text if status is None else f"{text}\n(QEMU exited with status {status})"
 
     def ensure_running(self) -> None:
         if self._process.poll() is not None:

@@ -4,14 +4,13 @@ A restore maps the RAM copy-on-write, so it takes no longer for a large guest th
 """
 
 import os
-import platform
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from kubefault.errors import LabError
+from kubefault.host import GB
 from kubefault.images import programs
-from kubefault.images.cache import GB, build_of, cached
+from kubefault.images.cache import build_of, cached
 from kubefault.progress import stage
 from kubefault.providers.base import Fleet
 from kubefault.providers.qemu.accelerator import ARGUMENTS, choose_accelerator
@@ -25,12 +24,9 @@ _MEMORY = "3072M"
 
 class QemuProvider:
     def __init__(self, spec: LabSpec, api_port: int) -> None:
-        if platform.system() != "Linux":
-            raise LabError("the qemu provider needs Linux; use --lab-provider=vagrant")
         self._api_port = api_port
         self._nodes = [node_name(number) for number in range(1, spec.nodes + 1)]
         self._version = qemu_version()
-        programs.find("qemu-img")
         self._guest = guest_for(spec)
         self.accelerator = choose_accelerator(spec.accelerator, self._guest)
 

@@ -12,7 +12,6 @@ from pydantic import BaseModel
 
 from kubefault.bundled import LAB
 from kubefault.errors import LabError
-from kubefault.images import programs
 from kubefault.images.box import built_box
 from kubefault.images.cache import build_of, cache_root, cached, digest
 from kubefault.images.debian import kernel_command_line
@@ -41,7 +40,6 @@ class _Record(BaseModel):
 
 class VagrantProvider:
     def __init__(self, spec: LabSpec, api_port: int) -> None:
-        programs.find("vagrant")
         self._spec, self._api_port = spec, api_port
         self._backend = _backend()
         box = self._built_box() if spec.is_built_here else self._published_box()

@@ -1,0 +1,27 @@
+"""The flags that choose a lab, for the commands that take one."""
+
+from argparse import ArgumentParser, Namespace
+
+from pydantic import ValidationError
+
+from kubefault.errors import InvalidInput
+from kubefault.scenario.requirements import Requirements
+from kubefault.schema import first_problem
+from kubefault.settings import SETTINGS, LabSpec, checked
+
+
+def lab_options(parser: ArgumentParser) -> None:
+    for name, description in SETTINGS.items():
+        parser.add_argument(f"--{name}", f"--lab-{name}", help=description)
+    parser.add_argument("--nodes", type=int, default=1, help="how many (1)")
+
+
+def chosen_lab(options: Namespace) -> LabSpec:
+    asked = checked({name: value for name in SETTINGS if (value := getattr(options, name))})
+    try:
+        placement, *others = Requirements(nodes=options.nodes).placements(asked)
+    except ValidationError as error:
+        raise InvalidInput(first_problem(error)[1]) from None
+    if others:
+        raise InvalidInput("--kubernetes: a lab has one version")
+    return placement.spec

@@ -1,0 +1,39 @@
+"""What the cache holds, and removing an entry that no run is using."""
+
+import fcntl
+import re
+import shutil
+from contextlib import ExitStack
+from pathlib import Path
+
+from filelock import Timeout
+
+from kubefault.images.cache import cache_root, lock_named, seal_of
+
+# Anything else in the folder may be the user's.
+_ENTRY = re.compile(r".+-[0-9a-f]{12}(\.partial)?")
+
+
+def entries() -> list[Path]:
+    """With what interrupted builds have left."""
+    return [p for p in sorted(cache_root().glob("*")) if p.is_dir() and _ENTRY.fullmatch(p.name)]
+
+
+def last_use(entry: Path) -> float:
+    """An entry with no seal can never be used."""
+    return seal_of(entry).stat().st_mtime if seal_of(entry).exists() else 0
+
+
+def remove_unless_in_use(entry: Path) -> bool:
+    with ExitStack() as locks:
+        try:
+            locks.enter_context(lock_named(entry.name.removesuffix(".partial")).acquire(timeout=0))
+            if seal_of(entry).exists():
+                seal = locks.enter_context(seal_of(entry).open())
+                fcntl.flock(seal, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except (Timeout, BlockingIOError):
+            return False
+        # The seal goes first: without it, what an interruption leaves is never taken for whole.
+        seal_of(entry).unlink(missing_ok=True)
+        shutil.rmtree(entry)
+        return True
