@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from importlib.metadata import version
 
 from kubefault.bundled import SCENARIOS
-from kubefault.cli import choosing, labs, projects, reports, upkeep
+from kubefault.cli import bisecting, choosing, labs, projects, reports, upkeep
 from kubefault.cli.faults import faults
 from kubefault.errors import InvalidInput, KubefaultError
 from kubefault.progress import log
@@ -27,6 +27,7 @@ _COMMANDS: dict[Action, Options] = {
     labs.down: labs.down_options,
     reports.report: reports.report_options,
     reports.export: reports.export_options,
+    bisecting.bisect: bisecting.bisect_options,
     upkeep.doctor: choosing.lab_options,
     upkeep.gc: upkeep.gc_options,
 }

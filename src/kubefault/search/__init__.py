@@ -1,0 +1,1 @@
+"""Running a scenario many times, to answer a question that one run cannot."""

@@ -1,0 +1,75 @@
+"""Finding the two releases between which a verdict changes. No VM, no clock."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from kubefault.errors import KubefaultError
+from kubefault.verdict import Verdict
+
+# A bug that shows every second time is then missed on one release in eight.
+HOLDS_IF_FLAKY = 3
+
+_INCONCLUSIVE_TRIES = 2
+
+
+class NoChange(KubefaultError):
+    """The releases give no pair of different verdicts."""
+
+
+@dataclass(frozen=True)
+class Outcome:
+    kubernetes: str
+    verdict: Verdict
+
+
+class Bisection:
+    """One violation counts, since its control held. To count as held takes `holds` trials."""
+
+    def __init__(self, run: Callable[[str], Verdict], holds: int = 1) -> None:
+        self.trials: list[Outcome] = []
+        self._run, self._holds = run, holds
+
+    def change_in(self, releases: Sequence[str]) -> tuple[Outcome, Outcome]:
+        while True:
+            pair = self._narrowed(list(releases))
+            # A chance pass would have led the search astray, and ends up on this side of the pair.
+            [sound] = [side for side in pair if side.verdict == "held"]
+            if self._outcome(sound.kubernetes, self._holds + 1).verdict != "violated":
+                return pair
+            self._holds = max(self._holds + 1, HOLDS_IF_FLAKY)
+
+    def _narrowed(self, releases: list[str]) -> tuple[Outcome, Outcome]:
+        before, after = self._end(releases, 0), self._end(releases, -1)
+        if before.verdict == after.verdict:
+            raise NoChange(
+                f"the verdict is {before.verdict} on both {before.kubernetes} and "
+                f"{after.kubernetes}; try a wider range, or --repeat if the bug is a race"
+            )
+        while releases:
+            middle = len(releases) // 2
+            found = self._outcome(releases[middle], self._holds)
+            if found.verdict == before.verdict:
+                before, releases = found, releases[middle + 1 :]
+            elif found.verdict == after.verdict:
+                after, releases = found, releases[:middle]
+            else:
+                del releases[middle]
+        return before, after
+
+    def _end(self, releases: list[str], side: int) -> Outcome:
+        """Takes releases off that side until one gives a verdict."""
+        while releases:
+            if (found := self._outcome(releases.pop(side), self._holds)).verdict != "inconclusive":
+                return found
+        raise NoChange("fewer than two releases gave a verdict")
+
+    def _outcome(self, release: str, holds: int) -> Outcome:
+        while True:
+            seen = [trial.verdict for trial in self.trials if trial.kubernetes == release]
+            if "violated" in seen:
+                return Outcome(release, "violated")
+            if seen.count("held") >= holds:
+                return Outcome(release, "held")
+            if seen.count("inconclusive") >= _INCONCLUSIVE_TRIES:
+                return Outcome(release, "inconclusive")
+            self.trials.append(Outcome(release, self._run(release)))
