@@ -18,7 +18,7 @@ variants:
 steps:
   # systemd keeps cpuset in a slice while one delegated scope is left in it, and this pod has one:
   # it is from before the runtime's driver was set.
-  - kubectl: -n kube-system delete daemonset kube-proxy --cascade=foreground
+  - kubectl: -n kube-system delete daemonset kube-proxy --cascade=foreground --ignore-not-found
   - pod: {name: web, wait: false}
   - wait: {event: Started, object: pod/web}
     since: start

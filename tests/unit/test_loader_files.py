@@ -28,6 +28,11 @@ def test_the_way_a_file_was_saved_makes_no_difference(load_text, tmp_path, conte
     assert loaded == load_text(TEXT)
 
 
+def test_a_space_from_a_web_page_is_named_at_its_own_line(refusal):
+    message = refusal("# pasted\nkubefault:\xa01\nsummary: It holds.\n")
+    assert message.startswith("case.yaml:2: a no-break space")
+
+
 def test_another_encoding_is_refused_at_its_first_odd_byte(refusal):
     assert refusal(TEXT.encode("latin-1")).startswith("case.yaml:2: not UTF-8")
 

@@ -1,5 +1,6 @@
 """Reading YAML as people save it, and remembering the line of every value."""
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,7 @@ Location = tuple[str | int, ...]
 _MOST_VALUES = 200_000
 _DEEPEST = 64
 _MERGE = "tag:yaml.org,2002:merge"
+_PASTED_SPACE = re.compile(r"^[ -]*(\w+:)?\xa0", re.MULTILINE)
 
 
 def read_text(path: Path) -> str:
@@ -38,7 +40,7 @@ class YamlSource:
             roots = list(yaml.compose_all(text, yaml.SafeLoader))
             documents = [self._construct(root, ()) for root in roots]
         except yaml.MarkedYAMLError as error:
-            raise self._syntax_error(error) from None
+            raise self._syntax_error(error, text) from None
         except (yaml.YAMLError, RecursionError) as error:
             raise InvalidInput(f"{name}: cannot be read as YAML: {error}") from None
         self.documents = [document for document in documents if document is not None]
@@ -93,11 +95,14 @@ class YamlSource:
             own[key.value] = self._construct(value, (*location, key.value))
         return inherited | own
 
-    def _syntax_error(self, error: yaml.MarkedYAMLError) -> InvalidInput:
+    def _syntax_error(self, error: yaml.MarkedYAMLError, text: str) -> InvalidInput:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         cause = error.problem or str(error)
         if r"'\t'" in cause:
             cause = "a tab; indent with spaces"
+        elif pasted := _PASTED_SPACE.search(text):
+            line = text.count("\n", 0, pasted.end()) + 1
+            cause = "a no-break space, as from a web page; type a plain space"
         elif "flow" in (error.context or "") or "mapping values are not allowed" in cause:
             cause += "; if it is text, quote this value"
         return InvalidInput(f"{self._name}:{line}: {cause}")

@@ -1,0 +1,67 @@
+"""kubefault as others install it. These tests need a package index, and no VM."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from kubefault.bundled import LAB, PROVISIONING, SCENARIOS
+from kubefault.images.cache import digest
+
+CHECKOUT = Path(__file__).parents[2]
+
+# The files of the example in docs/faults.md, by the language of their blocks.
+EXAMPLE = {
+    "toml": "pyproject.toml",
+    "python": "more_faults/__init__.py",
+    "bash": "more_faults/stop-service.sh",
+}
+
+
+def output(*command, cwd):
+    ran = subprocess.run(command, cwd=cwd, capture_output=True, text=True, timeout=900)
+    assert ran.returncode == 0, ran.stdout + ran.stderr
+    return ran.stdout
+
+
+@pytest.fixture(scope="module", params=["wheel", "git"])
+def programs(request, tmp_path_factory):
+    """The `bin` of a new environment that has kubefault, and none of its extras."""
+    folder = tmp_path_factory.mktemp("installed here")
+    output(sys.executable, "-m", "venv", ".", cwd=folder)
+    source = f"git+{CHECKOUT.as_uri()}"
+    if request.param == "wheel":
+        output(folder / "bin/pip", "wheel", "--no-deps", CHECKOUT, cwd=folder)
+        [source] = folder.glob("*.whl")
+    output(folder / "bin/pip", "install", source, cwd=folder)
+    return folder / "bin"
+
+
+def test_the_main_job_is_found_from_an_empty_folder(programs, tmp_path):
+    listed = output(programs / "kubefault", "run", "-m", "refresh", "--co", "-q", cwd=tmp_path)
+    assert listed.count("::refresh-") == 3
+
+
+def test_everything_that_a_lab_reads_is_installed(programs):
+    [package] = programs.parent.glob("lib/*/site-packages/kubefault")
+    for part in (PROVISIONING, SCENARIOS, LAB / "Vagrantfile"):
+        assert digest([package / "data" / part.relative_to(CHECKOUT)]) == digest([part])
+    tracked = output("git", "ls-files", cwd=CHECKOUT / "src/kubefault").splitlines()
+    assert [name for name in tracked if not (package / name).exists()] == []
+
+
+def test_another_package_adds_the_documented_fault(programs, tmp_path):
+    manual = (CHECKOUT / "docs/faults.md").read_text()
+    (tmp_path / "more_faults").mkdir()
+    for language, name in EXAMPLE.items():
+        (tmp_path / name).write_text(manual.split(f"```{language}\n")[1].split("```")[0])
+    (tmp_path / "stop.yaml").write_text(
+        "kubefault: 1\nsummary: It loads.\nsteps:\n"
+        "  - {fault: stop-service, unit: kubelet}\n"
+        "  - {undo: stop-service}\n"
+        "  - {check: up, always: {shell: uptime}, for: 1s}\n"
+    )
+    output(programs / "pip", "install", ".", cwd=tmp_path)
+    assert "\nstop-service\n" in output(programs / "kubefault", "faults", cwd=tmp_path)
+    assert "valid" in output(programs / "kubefault", "validate", "stop.yaml", cwd=tmp_path)
