@@ -1,11 +1,12 @@
 """What a lab is, once every choice has been made."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from kubefault.digests import file_sha256
 from kubefault.errors import InvalidInput, unknown_word
 
 # The default comes first.
@@ -15,6 +16,7 @@ CHOICES = {
     "distro": ("kubeadm", "labsnap", "microk8s"),
     "accelerator": ("auto", "kvm", "tcg"),
 }
+COMPONENTS = ("kubelet", "containerd", "shim", "runc")
 DEFAULT_KUBERNETES = "1.32.3"
 # The system of a `--lab-image` that the user has not named.
 UNNAMED_OS = "image"
@@ -41,6 +43,7 @@ class LabSpec:
     runtime_cgroup_driver: str | None = None
     images: tuple[Path, ...] = ()
     shim_path: str = "current"
+    binaries: Mapping[str, Path] = field(default_factory=dict)
 
     @property
     def label(self) -> str:
@@ -55,7 +58,13 @@ class LabSpec:
     def node_settings(self) -> dict[str, Any]:
         """The settings that are applied to a running node, where they are not the default."""
         names = ("kubelet_config", "kubelet_flags", "runtime_cgroup_driver", "images", "shim_path")
-        return self._not_default(*names)
+        binaries = {"binaries": self.binary_hashes} if self.binaries else {}
+        return self._not_default(*names) | binaries
+
+    @property
+    def binary_hashes(self) -> dict[str, str]:
+        """SHA-256, by component."""
+        return {name: file_sha256(path) for name, path in self.binaries.items()}
 
     @property
     def departures(self) -> dict[str, Any]:
@@ -80,6 +89,24 @@ def checked(asked: Mapping[str, str]) -> dict[str, str]:
         if not re.fullmatch(r"\d+\.\d+(\.\d+)?", version):
             raise InvalidInput(f"--lab-kubernetes: {version!r} is not like 1.32 or 1.32.3")
     return {**asked, "kubernetes": ",".join(dict.fromkeys(versions))}
+
+
+def checked_binaries(given: Sequence[str], base: Path) -> dict[str, Path]:
+    """From the user's `--lab-binary COMPONENT=PATH`."""
+    binaries = {}
+    for component, _, name in (text.partition("=") for text in given):
+        if component not in COMPONENTS:
+            why = unknown_word("component", component, COMPONENTS)
+            raise InvalidInput(f"--lab-binary takes COMPONENT=PATH: {why}")
+        binaries[component] = path = base / Path(name).expanduser()
+        try:
+            with path.open("rb") as content:
+                is_program = content.read(4) == b"\x7fELF"
+        except OSError as error:
+            raise InvalidInput(f"--lab-binary: cannot read {path}: {error.strerror}") from None
+        if not is_program:
+            raise InvalidInput(f"--lab-binary: {path} is not a Linux program")
+    return binaries
 
 
 def node_name(number: int) -> str:

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from kubefault.bundled import LAB, PROVISIONING, SCENARIOS
-from kubefault.images.cache import digest
+from kubefault.digests import digest
 
 CHECKOUT = Path(__file__).parents[2]
 

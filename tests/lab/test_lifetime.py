@@ -11,6 +11,15 @@ from waiting import until
 
 pytestmark = pytest.mark.lab
 
+PANICS = """
+kubefault: 1
+summary: The node stays up.
+lab: {distro: [labsnap, kubeadm]}
+steps:
+  - {shell: echo c >/proc/sysrq-trigger, within: 1s}
+  - {check: up, always: {shell: uptime}, for: 1s}
+"""
+
 
 @pytest.fixture
 def mid_test(start_waiting_test):
@@ -41,3 +50,13 @@ def test_a_test_whose_vm_dies_is_retried_once_on_record(mid_test, project):
     assert process.wait(300) == 0
     results = json.loads((project.path / "reports/latest/summary.json").read_text())["results"]
     assert [(r["attempt"], r["verdict"]) for r in results] == [(1, "inconclusive"), (2, "held")]
+    assert "QEMU exited with status -9" in results[0]["reason"]
+
+
+def test_a_guest_that_panics_is_inconclusive_with_its_console_on_each_fresh_node(
+    project, run_project
+):
+    project.makefile(".yaml", panics=PANICS)
+    status, results = run_project()
+    assert (status, [r["verdict"] for r in results]) == (1, ["inconclusive", "inconclusive"])
+    assert all("Kernel panic" in result["reason"] for result in results)

@@ -4,9 +4,12 @@ import tarfile
 
 import pytest
 
+from kubefault.digests import file_sha256
 from kubefault.images.archive import add_bytes
+from kubefault.images.conda import kubernetes_binaries
 from kubefault.images.containers import write_image
 from kubefault.images.debian import base_guest
+from kubefault.settings import DEFAULT_KUBERNETES
 
 pytestmark = pytest.mark.lab
 
@@ -66,3 +69,22 @@ def test_kubelet_settings_and_own_images(project, run_project, distro):
     )
     status, [result] = run_project(f"--lab-distro={distro}")
     assert (status, result["checks"]) == (0, {"applied": "held"})
+
+
+def test_an_own_kubelet_runs_and_is_on_record(project, run_project):
+    own = project.path / "my kubelet"
+    own.write_bytes((kubernetes_binaries(DEFAULT_KUBERNETES) / "kubelet").read_bytes() + b"mine")
+    project.makefile(
+        ".yaml",
+        own="""
+        kubefault: 1
+        summary: The kubelet is the one given.
+        lab: {distro: [labsnap, kubeadm]}
+        steps:
+          - check: own
+            eventually: {shell: tail -c 4 /proc/$(pgrep -x kubelet)/exe, is: mine}
+            within: 10s
+        """,
+    )
+    status, [result] = run_project(f"--lab-binary=kubelet={own.name}")
+    assert (status, result["binaries"]) == (0, {"kubelet": file_sha256(own)})

@@ -108,3 +108,18 @@ def test_a_bad_setting_is_a_usage_error(project, argument, words):
     run = project.runpytest(argument)
     assert run.ret == pytest.ExitCode.USAGE_ERROR
     assert words in run.stderr.str()
+
+
+@pytest.mark.parametrize(
+    ("given", "message"),
+    [
+        ("kublet=web.yaml", "did you mean 'kubelet'?"),
+        ("kubelet=absent", "cannot read *absent: No such file"),
+        ("runc=web.yaml", "web.yaml is not a Linux program"),
+    ],
+)
+def test_a_wrong_binary_is_refused_before_anything_runs(project, add_scenario, given, message):
+    add_scenario()
+    run = project.runpytest(f"--lab-binary={given}")
+    assert run.ret == pytest.ExitCode.USAGE_ERROR
+    run.stderr.fnmatch_lines([f"*{message}*"])

@@ -22,6 +22,7 @@ BUILT_HERE = "use --lab-os=debian-13, which needs only Debian and conda-forge"
 
 _SCRIPTS = "/usr/local/lib/kubefault"
 _PAYLOAD = "/opt/kubefault"
+_OWN_BINARY = Path(__file__).with_name("own-binary.sh")
 # A cloud image lets root in before it has finished its first boot. Exit 2 is a mere warning.
 _FIRST_BOOT = "! command -v cloud-init || cloud-init status --wait || [[ $? == 2 ]]"
 
@@ -63,6 +64,8 @@ class Distro(ABC):
         for archive in spec.images:
             with archive.open("rb") as content:
                 node.must_pipe(content, self._import_command, seconds=1800)
+        for component, binary in spec.binaries.items():
+            _put_in_place(node, component, binary)
         if spec.runtime_cgroup_driver:
             value = str(spec.runtime_cgroup_driver == "systemd").lower()
             node.must(
@@ -95,6 +98,13 @@ class Distro(ABC):
     def _import_command(self) -> str:
         address = shlex.quote(self.layout.runtime_socket)
         return f"gzip -cdf | ctr -a {address} -n k8s.io images import -"
+
+
+def _put_in_place(node: Node, component: str, binary: Path) -> None:
+    file = f"/usr/local/lib/own-{component}"
+    with binary.open("rb") as content:
+        node.must_pipe(content, f"cat >{file}", seconds=1800)
+    node.must(_OWN_BINARY.read_text(), seconds=600, env={"COMPONENT": component, "FILE": file})
 
 
 def _upload(node: Node, folder: Path, target: str) -> None:

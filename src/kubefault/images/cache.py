@@ -1,7 +1,6 @@
 """Folders that are built once, named by a hash of their inputs, and never used unless whole."""
 
 import fcntl
-import hashlib
 import os
 import shutil
 from collections.abc import Callable, Sequence
@@ -11,6 +10,7 @@ import platformdirs
 from filelock import FileLock, Timeout
 from pydantic import ValidationError
 
+from kubefault.digests import digest
 from kubefault.errors import LabError
 from kubefault.host import GB, free_disk
 from kubefault.images.seal import Seal
@@ -76,11 +76,6 @@ def ensure_room(needed: int, purpose: str) -> None:
         )
 
 
-def file_sha256(path: Path) -> str:
-    with path.open("rb") as content:
-        return hashlib.file_digest(content, "sha256").hexdigest()
-
-
 def lock_named(name: str) -> FileLock:
     """A lock among all the runs that share this cache."""
     # Private, because entries hold the guests' keys.
@@ -99,19 +94,6 @@ def acquire(name: str, awaited: str) -> FileLock:
             except Timeout:
                 raise LabError(f"waited {_OTHER_RUN_SECONDS} s for another run {awaited}") from None
     return lock
-
-
-def digest(inputs: Sequence[str | Path]) -> str:
-    parts = []
-    for item in inputs:
-        if isinstance(item, str):
-            parts.append(item)
-        elif item.is_dir():
-            files = sorted(path for path in item.rglob("*") if path.is_file())
-            parts += [f"{path.relative_to(item)} {file_sha256(path)}" for path in files]
-        else:
-            parts.append(file_sha256(item))
-    return hashlib.sha256("\0".join(parts).encode()).hexdigest()[:12]
 
 
 def _damage(entry: Path) -> str:

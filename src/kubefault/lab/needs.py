@@ -11,12 +11,13 @@ from kubefault.images import conda, debian, programs
 from kubefault.images.cache import ensure_room
 from kubefault.images.download import ensure_reachable
 from kubefault.providers.qemu.machine import QEMU
-from kubefault.settings import LabSpec
+from kubefault.settings import COMPONENTS, LabSpec
 
 # Each raises a `LabError` with the cause and the cure.
 Need = Callable[[], object]
 
 _PROGRAMS = {"qemu": (QEMU, "qemu-img", "setpriv", "ssh-keygen"), "vagrant": ("vagrant",)}
+_INSIDE_THE_SNAP = {"labsnap": ["shim"], "microk8s": COMPONENTS}
 # A guest is given 3 GB, but a Ready node has touched only a part of them.
 _LEAST_MEMORY_A_NODE = 2 * host.GB
 _FIRST_BUILD_DISK = 8 * host.GB
@@ -82,6 +83,11 @@ def _refuse_the_impossible(spec: LabSpec) -> None:
         raise LabError(
             "labsnap runs the system's etcd, and ubuntu-22.04's is too old for Kubernetes; "
             "use --lab-distro=microk8s, or --lab-os=ubuntu-24.04"
+        )
+    if in_snap := spec.binaries.keys() & _INSIDE_THE_SNAP.get(spec.distro, []):
+        raise LabError(
+            f"{spec.distro} has {min(in_snap)} inside its snap, where --lab-binary cannot replace "
+            "it; use --lab-distro=kubeadm"
         )
     if spec.kernel_args and not spec.is_built_here:
         raise LabError("kernel_args needs a guest that is built here; use --lab-os=debian-13")

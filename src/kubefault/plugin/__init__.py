@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import pytest
 
 from kubefault.bundled import SCENARIOS
-from kubefault.plugin.options import add_options, has_lab_settings, lab_settings
+from kubefault.plugin.options import add_options, has_lab_settings, lab_settings, own_binaries
 from kubefault.plugin.reporting import CASE_PARAMETER, LAB_TEST, RESULTS, Reporter, junit_properties
 from kubefault.plugin.workers import labs_that_fit
 from kubefault.scenario.sniff import is_scenario
@@ -33,6 +33,7 @@ def pytest_configure(config: pytest.Config) -> None:
     for name, description in _MARKS.items():
         config.addinivalue_line("markers", f"{name}: {description}")
     lab_settings(config)
+    own_binaries(config)
     config.pluginmanager.register(Reporter(config), Reporter.NAME)
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from kubefault.errors import InvalidInput
-from kubefault.settings import SETTINGS, checked
+from kubefault.settings import COMPONENTS, SETTINGS, checked, checked_binaries
 
 _SETTINGS = {**SETTINGS, "reports": "the folder for runs (reports)"}
 
@@ -15,6 +15,13 @@ def add_options(parser: pytest.Parser) -> None:
     for name, description in _SETTINGS.items():
         group.addoption(f"--lab-{name}", metavar=name.upper(), help=description)
         parser.addini(f"lab_{name}", f"the default of --lab-{name}")
+    group.addoption(
+        "--lab-binary",
+        action="append",
+        default=[],
+        metavar="COMPONENT=PATH",
+        help=f"run your own build of {', '.join(COMPONENTS)}",
+    )
     group.addoption("--lab-repeat", metavar="N", type=int, default=1, help="run each test N times")
     group.addoption(
         "--lab-expect-fixed", action="store_true", help="ignore `reproduces`: a known bug fails"
@@ -30,6 +37,13 @@ def lab_settings(config: pytest.Config) -> dict[str, str]:
         raise pytest.UsageError("--lab-repeat must be at least 1")
     try:
         return checked({name: value for name in SETTINGS if (value := _setting(config, name))})
+    except InvalidInput as error:
+        raise pytest.UsageError(str(error)) from None
+
+
+def own_binaries(config: pytest.Config) -> dict[str, Path]:
+    try:
+        return checked_binaries(config.getoption("lab_binary"), config.invocation_params.dir)
     except InvalidInput as error:
         raise pytest.UsageError(str(error)) from None
 

@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pytest
 
 from kubefault.errors import LabError
 from kubefault.history import History
 from kubefault.lab.template import Template
-from kubefault.plugin.options import lab_settings
+from kubefault.plugin.options import lab_settings, own_binaries
 from kubefault.plugin.reporting import Reporter
 from kubefault.progress import log
 from kubefault.report.results import Identity, Result, result_of
@@ -38,8 +38,9 @@ def cases(config: pytest.Config, lab: Requirements, bugs: Sequence[Reproduces]) 
     known_bugs = () if config.getoption("lab_expect_fixed") else bugs
     for placement in lab.placements(lab_settings(config)):
         marks = [pytest.mark.skip(reason=placement.obstacle)] if placement.obstacle else []
+        spec = replace(placement.spec, binaries=own_binaries(config))
         for repeat in range(1, repeats + 1):
-            yield Case(placement.spec, f",{repeat}of{repeats}" * (repeats > 1), marks, known_bugs)
+            yield Case(spec, f",{repeat}of{repeats}" * (repeats > 1), marks, known_bugs)
 
 
 class LabTest:

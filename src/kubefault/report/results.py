@@ -68,6 +68,7 @@ def result_of(
         ],
         "leftovers": [f.model_dump() for left in history.of(LeftBehind) for f in left.found],
         "census_error": next((left.error or None for left in history.of(LeftBehind)), "not taken"),
+        "binaries": next((b.settings or {} for b in history.of(Began)), {}).get("binaries", {}),
         "lab": next((began.lab for began in history.of(Began)), asked_for),
     }
 

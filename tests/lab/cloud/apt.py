@@ -6,8 +6,9 @@ from email.utils import formatdate
 from pathlib import Path
 
 from kubefault.bundled import PROVISIONING
+from kubefault.digests import file_sha256
 from kubefault.images import programs
-from kubefault.images.cache import cached, file_sha256
+from kubefault.images.cache import cached
 
 UNITS = {
     "lib/systemd/system/kubelet.service": PROVISIONING / "kubeadm/kubelet.service",

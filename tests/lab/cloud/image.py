@@ -3,8 +3,9 @@
 import struct
 from pathlib import Path
 
+from kubefault.digests import file_sha256
 from kubefault.images import programs
-from kubefault.images.cache import cached, file_sha256
+from kubefault.images.cache import cached
 from kubefault.images.debian import PACKAGES, debian_system
 
 EXTRA = ["cloud-init", "grub-pc-bin", "netplan.io"]

@@ -11,9 +11,10 @@ from typing import Self
 from pydantic import BaseModel
 
 from kubefault.bundled import LAB
+from kubefault.digests import digest
 from kubefault.errors import LabError
 from kubefault.images.box import built_box
-from kubefault.images.cache import build_of, cache_root, cached, digest
+from kubefault.images.cache import build_of, cache_root, cached
 from kubefault.images.debian import kernel_command_line
 from kubefault.images.download import Download, ensure_reachable
 from kubefault.progress import log, stage

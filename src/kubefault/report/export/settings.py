@@ -55,6 +55,9 @@ class StockNode:
                         refusal = command("cannot_tell", f"boot the node with {argument}")
                         test = command("grep", "-qwF", "--", argument, "/proc/cmdline")
                         yield f"{test} || {refusal}"
+                case "binaries":
+                    for component, checksum in value.items():
+                        yield command("say", f"seen with a build of {component}, sha256 {checksum}")
                 case "shim_path":
                     yield "# As before MicroK8s 1.28: the revision is first on containerd's PATH."
                     line = "PATH=$SNAP/bin:$PATH"
