@@ -1,5 +1,6 @@
 """What happens to the VM when pytest dies, and to the test when the VM does."""
 
+import html
 import json
 import os
 import signal
@@ -60,3 +61,12 @@ def test_a_guest_that_panics_is_inconclusive_with_its_console_on_each_fresh_node
     status, results = run_project()
     assert (status, [r["verdict"] for r in results]) == (1, ["inconclusive", "inconclusive"])
     assert all("Kernel panic" in result["reason"] for result in results)
+
+
+def test_a_killed_run_has_a_report_of_what_finished(start_waiting_test, project):
+    process, run = start_waiting_test("--lab-repeat=2"), project.path / "reports/latest"
+    until(lambda: len(list(run.glob("*/history.jsonl"))) == 2, 300)
+    process.kill()
+    [finished] = json.loads((run / "summary.json").read_text())["results"]
+    assert finished["verdict"] == "held"
+    assert finished["reason"] in html.unescape((run / "index.html").read_text())

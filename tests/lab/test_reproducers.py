@@ -14,12 +14,13 @@ from kubefault.settings import LabSpec
 
 pytestmark = pytest.mark.lab
 
+# The longest first, for parallel workers.
 FAILURES = [
+    ("refresh-duplicates-pods", "revision"),
     ("kubelet-restart-fuse", "control-group"),
     ("profile-missing-pod-message", None),
     ("kill-loop", "kubelet"),
     ("cpuset-kills-pod", "qos-class"),
-    ("refresh-duplicates-pods", "revision"),
 ]
 
 
