@@ -11,6 +11,7 @@ from pathlib import Path
 
 import pytest
 import yaml
+from traffic import server_that_answers
 from waiting import until
 
 from kubefault.faults import Shell
@@ -71,18 +72,12 @@ def test_provisioning_again_disturbs_nothing(lab, node, request):
     assert node.must(units) == before
 
 
-@pytest.mark.lab(distro=DISTROS, nodes=3)
-def test_three_nodes_are_one_cluster(lab):
-    names = ["node1", "node2", "node3"]
+@pytest.mark.lab(distro=DISTROS, nodes=2)
+def test_two_nodes_are_one_cluster(lab):
+    names = ["node1", "node2"]
     assert [lab.node(name).must("hostname").strip() for name in names] == names
 
-    serve = "hostname >/data/index.html; exec httpd -f -p 80 -h /data"
-    server = lab.pod("server", node="node3", run=serve)
-    address = lab.kubectl("get pod server -o jsonpath={.status.podIP}")
-    for name in names[:2]:
-        ask = f"wget -qO- http://{address} | grep -qx server && touch /data/ok; exec sleep 9999"
-        probe = {"exec": {"command": ["test", "-e", "/data/ok"]}, "timeoutSeconds": 10}
-        lab.pod(f"client-{name}", node=name, run=ask, container={"readinessProbe": probe})
+    server = server_that_answers(lab, on="node2", to="node1")
     assert lab.check("once", always=server.copies(is_=1), seconds=3)
     assert lab.leftovers() == []
 
@@ -90,7 +85,7 @@ def test_three_nodes_are_one_cluster(lab):
     stray = "/run/systemd/system/ssh.service.d/stray.conf"
     run = f"mkdir -p {Path(stray).parent}; touch {stray} /run/on"
     lab.inject(Shell(run=run, landed="test -e /run/on", undo="rm /run/on"), node="node2")
-    assert [lab.node(name).run("test -e /run/on").ok for name in names] == [False, True, False]
+    assert [lab.node(name).run("test -e /run/on").ok for name in names] == [False, True]
     lab.undo()
     assert [(found.node, found.what) for found in lab.leftovers()] == [("node2", stray)]
 

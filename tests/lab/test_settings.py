@@ -3,6 +3,7 @@
 import tarfile
 
 import pytest
+from traffic import server_that_answers
 
 from kubefault.digests import file_sha256
 from kubefault.images.archive import add_bytes
@@ -35,6 +36,12 @@ def test_an_old_node_with_kernel_arguments(lab, node):
 @pytest.mark.lab(kubernetes="1.34.3")
 def test_a_new_node(lab, node):
     assert_runs_a_confined_pod(lab, node, "1.34.3")
+
+
+@pytest.mark.lab(nodes=3)
+def test_pods_on_two_workers_reach_each_other(lab):
+    server = server_that_answers(lab, on="node3", to="node2")
+    assert lab.check("once", always=server.copies(is_=1), seconds=3)
 
 
 @pytest.mark.parametrize("distro", ["kubeadm", "labsnap"])
