@@ -8,7 +8,6 @@ variants:
     with: {mode: process}
   control-group:
     with: {mode: control-group}
-    marks: [smoke]
     reproduces: &dead-mount
       checks: [child-volume-works, remount-repairs]
       shows:

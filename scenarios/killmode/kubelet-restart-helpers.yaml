@@ -14,6 +14,7 @@ variants:
           - {journal: 'left-over process \d+ \(journalctl\)', unit: kubelet}
   control-group:
     with: {mode: control-group}
+    marks: [smoke]
 steps:
   - file:
       from: helper-driver.sh
