@@ -65,6 +65,8 @@ steps:
   - check: nothing-stays
     eventually: {shell: *strays, is: ""}
     within: 5s
+  # On SIGTERM the daemon unmounts, and the new kubelet mounts again. SIGKILL leaves a dead mount.
+  - wait: {shell: grep -q kubefault~bindfs/child /proc/mounts}
   - name: mount the volume again, if it is broken on the node
     shell: |
       volume=$(grep -om1 "$KUBELET_ROOT/pods/[^ ]*/kubefault~bindfs/child" /proc/mounts)
