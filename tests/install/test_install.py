@@ -15,7 +15,7 @@ CHECKOUT = Path(__file__).parents[2]
 EXAMPLE = {
     "toml": "pyproject.toml",
     "python": "more_faults/__init__.py",
-    "bash": "more_faults/stop-service.sh",
+    "bash": "more_faults/mask-service.sh",
 }
 
 
@@ -58,10 +58,10 @@ def test_another_package_adds_the_documented_fault(programs, tmp_path):
         (tmp_path / name).write_text(manual.split(f"```{language}\n")[1].split("```")[0])
     (tmp_path / "stop.yaml").write_text(
         "kubefault: 1\nsummary: It loads.\nsteps:\n"
-        "  - {fault: stop-service, unit: kubelet}\n"
-        "  - {undo: stop-service}\n"
+        "  - {fault: mask-service, unit: kubelet}\n"
+        "  - {undo: mask-service}\n"
         "  - {check: up, always: {shell: uptime}, for: 1s}\n"
     )
     output(programs / "pip", "install", ".", cwd=tmp_path)
-    assert "\nstop-service\n" in output(programs / "kubefault", "faults", cwd=tmp_path)
+    assert "\nmask-service\n" in output(programs / "kubefault", "faults", cwd=tmp_path)
     assert "valid" in output(programs / "kubefault", "validate", "stop.yaml", cwd=tmp_path)

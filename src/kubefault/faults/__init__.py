@@ -6,30 +6,48 @@ from importlib.metadata import entry_points
 from kubefault.faults.apparmor import DenySignals, UnloadProfile
 from kubefault.faults.base import Fault
 from kubefault.faults.cgroup import RemoveController
-from kubefault.faults.service import RestartService
+from kubefault.faults.kernel import MemoryPressure, PidPressure, SetSysctl
+from kubefault.faults.network import CutNetwork
+from kubefault.faults.process import (
+    DelaySyscall,
+    FailSyscall,
+    FreezeProcess,
+    KillProcess,
+    StopSandbox,
+)
+from kubefault.faults.service import RestartService, StopService
 from kubefault.faults.shell import Shell
 from kubefault.faults.snap import SnapRefresh
+from kubefault.faults.storage import CorruptFile, FillDisk, FuseMount, RemoveFile, WriteFile
 
 __all__ = [
+    "CorruptFile",
+    "CutNetwork",
+    "DelaySyscall",
     "DenySignals",
+    "FailSyscall",
     "Fault",
+    "FillDisk",
+    "FreezeProcess",
+    "FuseMount",
+    "KillProcess",
+    "MemoryPressure",
+    "PidPressure",
     "RemoveController",
+    "RemoveFile",
     "RestartService",
+    "SetSysctl",
     "Shell",
     "SnapRefresh",
+    "StopSandbox",
+    "StopService",
     "UnloadProfile",
+    "WriteFile",
 ]
 
 
 @cache
 def known_faults() -> dict[str, type[Fault]]:
-    own: list[type[Fault]] = [
-        DenySignals,
-        RemoveController,
-        RestartService,
-        Shell,
-        SnapRefresh,
-        UnloadProfile,
-    ]
+    own = [globals()[name] for name in __all__ if name != "Fault"]
     added = [entry.load() for entry in entry_points(group="kubefault.faults")]
     return {fault.name: fault for fault in [*added, *own]}

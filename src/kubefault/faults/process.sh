@@ -1,0 +1,48 @@
+# shellcheck shell=bash
+# Finding the process that a fault is aimed at.
+
+find_process() {
+    local pid
+    case $PROCESS in
+    kubelet) pid=$(pgrep -xo 'kubelet|kubelite') ;;
+    runtime) pid=$(pgrep -xo containerd) ;;
+    shim) read -r pid _ < <(pod_sandbox) ;;
+    container) pid=$(first_container) ;;
+    # The kernel keeps 15 characters of a name.
+    *) pid=$(pgrep -xo -- "${PROCESS:0:15}") ;;
+    esac || fail "there is no process for \`$PROCESS\`"
+    echo "$pid"
+}
+
+# pod_sandbox: the PID of its shim, and its ID.
+pod_sandbox() {
+    local cgroup pid command
+    cgroup=$(pod_cgroup "$POD_UID") || return
+    while read -r pid command; do
+        if [[ $command =~ -id\ ([0-9a-f]{64}) ]] && compgen -G "$cgroup/*${BASH_REMATCH[1]}*" >/dev/null; then
+            echo "$pid ${BASH_REMATCH[1]}"
+            return
+        fi
+    done < <(pgrep -a '^containerd-shim')
+    return 1
+}
+
+first_container() {
+    local shim sandbox
+    read -r shim sandbox < <(pod_sandbox) || return
+    ps -ww --ppid "$shim" -o pid=,cgroup= --sort=start_time |
+        awk -v sandbox="$sandbox" '/kubepods/ && !index($2, sandbox) {print $1; exit}' | grep .
+}
+
+# process_field PID FIELD: its first word in /proc/PID/status, or nothing if the process has gone.
+process_field() {
+    local key value
+    while read -r key value _; do
+        [[ $key != "$2:" ]] || echo "$value"
+    done 2>/dev/null <"/proc/$1/status" || true
+}
+
+# has_ended PID
+has_ended() {
+    [[ $(process_field "$1" State) =~ ^[ZX]?$ ]]
+}
