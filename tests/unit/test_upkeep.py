@@ -80,7 +80,7 @@ def old_entry(monkeypatch, tmp_path):
 def test_gc_frees_what_is_old_or_half_built_and_nothing_else(old_entry, cache, capsys):
     recent = cached("recent", [], print)
     (half_built := cache / "half-0123456789ab.partial").mkdir()
-    (foreign := cache / "holiday-photos").mkdir()
+    (foreign := cache / "photos-202401311200").mkdir()
     os.utime(foreign, LONG_AGO)
 
     assert main(["gc", "--dry-run"]) == 0

@@ -10,13 +10,12 @@ from filelock import Timeout
 
 from kubefault.images.cache import cache_root, lock_named, seal_of
 
-# Anything else in the folder may be the user's.
 _ENTRY = re.compile(r".+-[0-9a-f]{12}(\.partial)?")
 
 
 def entries() -> list[Path]:
     """With what interrupted builds have left."""
-    return [p for p in sorted(cache_root().glob("*")) if p.is_dir() and _ENTRY.fullmatch(p.name)]
+    return [p for p in sorted(cache_root().glob("*")) if p.is_dir() and _is_ours(p)]
 
 
 def last_use(entry: Path) -> float:
@@ -37,3 +36,10 @@ def remove_unless_in_use(entry: Path) -> bool:
         seal_of(entry).unlink(missing_ok=True)
         shutil.rmtree(entry)
         return True
+
+
+def _is_ours(folder: Path) -> bool:
+    """A folder of the user's may have such a name too, but it has neither a seal nor a lock."""
+    marks = (seal_of(folder), Path(f"{folder}.lock"))
+    is_marked = folder.suffix == ".partial" or any(mark.exists() for mark in marks)
+    return is_marked and _ENTRY.fullmatch(folder.name) is not None
