@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from importlib.metadata import version
 
 from kubefault.bundled import SCENARIOS
-from kubefault.cli import bisecting, choosing, labs, projects, reports, upkeep
+from kubefault.cli import bisecting, choosing, exploring, labs, projects, reports, shrinking, upkeep
 from kubefault.cli.faults import faults
 from kubefault.errors import InvalidInput, KubefaultError
 from kubefault.progress import log
@@ -28,6 +28,8 @@ _COMMANDS: dict[Action, Options] = {
     reports.report: reports.report_options,
     reports.export: reports.export_options,
     bisecting.bisect: bisecting.bisect_options,
+    shrinking.shrink: shrinking.shrink_options,
+    exploring.explore: exploring.explore_options,
     upkeep.doctor: choosing.lab_options,
     upkeep.gc: upkeep.gc_options,
 }

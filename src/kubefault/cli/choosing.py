@@ -1,14 +1,59 @@
-"""The flags that choose a lab, for the commands that take one."""
+"""The flags that several commands share: a lab, a variant, the folder for runs."""
 
-from argparse import ArgumentParser, Namespace
-from collections.abc import Iterable
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Iterable, Mapping
+from pathlib import Path
 
 from pydantic import ValidationError
 
-from kubefault.errors import InvalidInput
+from kubefault.errors import InvalidInput, unknown_word
+from kubefault.scenario.model import Scenario
 from kubefault.scenario.requirements import Requirements
 from kubefault.schema import first_problem
 from kubefault.settings import SETTINGS, LabSpec, checked
+
+REPORTS = Path("reports")
+
+
+def reports_option(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--reports", type=Path, default=REPORTS, help="the folder for runs (reports)"
+    )
+
+
+def scenario_options(parser: ArgumentParser) -> None:
+    """For a command that runs one variant of a file, many times."""
+    parser.add_argument("--variant", help="which, if the file has several")
+    reports_option(parser)
+
+
+def repeat_option(parser: ArgumentParser, candidate: str) -> None:
+    def count(text: str) -> int:
+        if not (text.isdecimal() and int(text) > 0):
+            raise ArgumentTypeError(f"{text!r} is not a number of trials, 1 or more")
+        return int(text)
+
+    parser.add_argument(
+        "--repeat",
+        type=count,
+        metavar="N",
+        help=f"trials that {candidate} must hold (1; 3 for a race)",
+    )
+
+
+def chosen_variant(
+    variants: Mapping[str | None, Scenario], name: str | None
+) -> tuple[str | None, Scenario]:
+    """No name is needed where they all do the same."""
+    names = [key for key in variants if key]
+    if name is not None:
+        if name not in names:
+            raise InvalidInput(unknown_word("variant", name, names))
+        return name, variants[name]
+    first, *others = variants.values()
+    if any((other.lab, other.steps) != (first.lab, first.steps) for other in others):
+        raise InvalidInput(f"choose with --variant: {', '.join(names)}")
+    return next(iter(variants)), first
 
 
 def setting_options(parser: ArgumentParser, names: Iterable[str]) -> None:
@@ -26,11 +71,17 @@ def lab_options(parser: ArgumentParser) -> None:
 
 
 def chosen_lab(options: Namespace) -> LabSpec:
-    asked = asked_settings(options, SETTINGS)
+    return the_one_lab({"nodes": options.nodes}, asked_settings(options, SETTINGS))
+
+
+def the_one_lab(lab: Mapping[str, object], asked: Mapping[str, str]) -> LabSpec:
+    """`lab` is as in a scenario file."""
     try:
-        placement, *others = Requirements(nodes=options.nodes).placements(asked)
+        placement, *others = Requirements.model_validate(lab).placements(asked)
     except ValidationError as error:
         raise InvalidInput(first_problem(error)[1]) from None
     if others:
         raise InvalidInput("--kubernetes: a lab has one version")
+    if placement.obstacle:
+        raise InvalidInput(f"the scenario {placement.obstacle}")
     return placement.spec

@@ -3,14 +3,13 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from kubefault.cli.choosing import REPORTS
 from kubefault.errors import InvalidInput
 from kubefault.report.changes import changes
 from kubefault.report.export import export_test, violation_at
 from kubefault.report.export.issue import FORMS
 from kubefault.report.page import Page
 from kubefault.report.stored import StoredTest, find_runs, load_run
-
-_REPORTS = Path("reports")
 
 
 def report_options(parser: ArgumentParser) -> None:
@@ -25,7 +24,7 @@ def report_options(parser: ArgumentParser) -> None:
 
 def report(options: Namespace) -> None:
     """write one page about stored runs"""
-    runs = find_runs(options.runs or [_REPORTS / "latest"])
+    runs = find_runs(options.runs or [REPORTS / "latest"])
     tests = _tests_in(runs)
     changed = changes(_tests_in(find_runs([options.since])), tests) if options.since else None
     target = options.out or (runs[0] if len(runs) == 1 else Path()) / "index.html"
@@ -44,7 +43,7 @@ def export_options(parser: ArgumentParser) -> None:
         "test",
         nargs="?",
         type=Path,
-        default=_REPORTS,
+        default=REPORTS,
         help="RUN_FOLDER/TEST; or a folder of runs, for its latest violation (reports)",
     )
     parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="a new folder")

@@ -6,7 +6,7 @@ import time
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from kubefault.cli.choosing import chosen_lab
+from kubefault.cli.choosing import chosen_lab, reports_option
 from kubefault.errors import InvalidInput, LabError
 from kubefault.host import GB
 from kubefault.images import sweep
@@ -35,9 +35,7 @@ def gc_options(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--older-than", type=float, default=30, metavar="DAYS", help="since its last use (30)"
     )
-    parser.add_argument(
-        "--reports", type=Path, default=Path("reports"), help="the folder for runs (reports)"
-    )
+    reports_option(parser)
     parser.add_argument("-n", "--dry-run", action="store_true", help="only show")
 
 

@@ -4,10 +4,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from kubefault.errors import KubefaultError
+from kubefault.search.flakiness import HOLDS_IF_FLAKY
 from kubefault.verdict import Verdict
-
-# A bug that shows every second time is then missed on one release in eight.
-HOLDS_IF_FLAKY = 3
 
 _INCONCLUSIVE_TRIES = 2
 

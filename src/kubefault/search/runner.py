@@ -1,17 +1,23 @@
 """Running scenarios without pytest, into a run folder like any other."""
 
 import shutil
+from collections.abc import Mapping
 from contextlib import closing
 from functools import cache
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from kubefault.lab.template import Template
+from kubefault.progress import log
 from kubefault.report.page import Page
 from kubefault.report.results import Identity, Result, result_of
 from kubefault.report.run_folder import RunFolder, new_run_id
-from kubefault.report.stored import tests_of
+from kubefault.report.stored import StoredTest, tests_of
 from kubefault.scenario.attempt import Attempt
+from kubefault.scenario.loader import load
 from kubefault.scenario.model import Scenario
+from kubefault.search.draft import Draft
+from kubefault.search.sighting import Sighting
 from kubefault.settings import LabSpec
 
 
@@ -42,3 +48,14 @@ class Runner:
         self.folder.write_summary(self._results)
         self._page.write(self.folder.path / "index.html", tests_of(self.folder.path, self._results))
         return result
+
+    def run_draft(self, name: str, asked: Mapping[str, str], draft: Draft) -> Sighting:
+        """By way of its file, so that what is saved in the end is what has been run."""
+        with TemporaryDirectory() as scratch:
+            file = Path(scratch, f"{name}.yaml")
+            file.write_text(draft.text, "utf-8")
+            [scenario] = load(file).values()
+            [placement] = scenario.lab.placements(asked)
+            result = self.run(file, f"trial-{len(self._results) + 1}", scenario, placement.spec)
+        log.info("%s: %s", result["verdict"], result["reason"].partition("\n")[0])
+        return Sighting.of(StoredTest(self.folder.path, result))

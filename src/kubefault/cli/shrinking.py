@@ -1,0 +1,53 @@
+"""`kubefault shrink`: the least that it takes to see a bug."""
+
+from argparse import ArgumentParser, Namespace
+from functools import partial
+from pathlib import Path
+
+from kubefault.cli.choosing import (
+    asked_settings,
+    chosen_variant,
+    repeat_option,
+)
+from kubefault.cli.searching import countdown, pinned, save_each_improvement, search_options
+from kubefault.errors import InvalidInput, unknown_word
+from kubefault.progress import log
+from kubefault.scenario.loader import load
+from kubefault.search.draft import Draft
+from kubefault.search.flakiness import HOLDS_IF_FLAKY, is_race, tries_for
+from kubefault.search.runner import Runner
+from kubefault.search.shrink import NothingToShrink, Shrinker, first_violation
+from kubefault.settings import SETTINGS
+
+
+def shrink_options(parser: ArgumentParser) -> None:
+    parser.add_argument("scenario", type=Path)
+    parser.add_argument("--out", type=Path, required=True, metavar="FILE", help="a new file")
+    parser.add_argument("--check", help="the one that must go on failing (the first that does)")
+    repeat_option(parser, "a smaller scenario")
+    search_options(parser, budget="1h")
+
+
+def shrink(options: Namespace) -> None:
+    """make a failing scenario as small as it can be"""
+    has_time = countdown(options.budget)
+    _, scenario = chosen_variant(load(options.scenario), options.variant)
+    draft, asked = Draft.of(scenario), asked_settings(options, SETTINGS)
+    draft = draft.with_lab(pinned(draft.head.get("lab", {}), asked))
+    if options.check and options.check not in draft.checks:
+        raise InvalidInput(unknown_word("check", options.check, draft.checks))
+    if options.out.exists() or not options.out.parent.is_dir():
+        raise InvalidInput(f"--out {options.out} should be a new file in a folder that exists")
+
+    runner = Runner(options.reports)
+    run = partial(runner.run_draft, options.scenario.stem, asked)
+    seen, was_missed = first_violation(run, draft, options.repeat or HOLDS_IF_FLAKY)
+    if (check := options.check or next(iter(seen.evidence))) not in seen.evidence:
+        raise NothingToShrink(f"{check} did not fail; {', '.join(seen.evidence)} did")
+    tries = options.repeat or tries_for(is_flaky=was_missed or is_race(scenario))
+    shrinker = Shrinker(run, draft, seen, check, tries)
+    save_each_improvement(shrinker, has_time, options.out)
+    log.info("run folder: %s", runner.folder.path)
+    print(f"{options.out} has {len(shrinker.best.steps)} of the {len(draft.steps)} steps")
+    if not shrinker.is_finished:
+        print("The budget ran out; shrink that file to go on.")

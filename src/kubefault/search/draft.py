@@ -1,0 +1,90 @@
+"""A scenario as plain data, which a search can change, run and save."""
+
+import math
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import yaml
+
+from kubefault.scenario.loader import FORMAT
+from kubefault.scenario.model import Scenario
+
+Data = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Draft:
+    """`steps` are by their first position, so that a step keeps its number when others go."""
+
+    head: Data
+    steps: Mapping[int, Data]
+    reproduces: Sequence[Data] = ()
+
+    @classmethod
+    def of(cls, scenario: Scenario) -> Self:
+        head = scenario.plain()
+        del head["steps"]
+        known_bugs = head.pop("reproduces", [])
+        return cls(head, dict(enumerate(step.plain() for step in scenario.steps)), known_bugs)
+
+    @property
+    def checks(self) -> list[str]:
+        return [step["check"] for step in self.steps.values() if "check" in step]
+
+    @property
+    def faults(self) -> list[str]:
+        """Those that a control leaves out."""
+        return [s["fault"] for s in self.steps.values() if "fault" in s and not s.get("setup")]
+
+    @property
+    def data(self) -> Data:
+        known_bugs = {"reproduces": list(self.reproduces)} if self.reproduces else {}
+        return {**self.head, **known_bugs, "steps": list(self.steps.values())}
+
+    @property
+    def text(self) -> str:
+        return yaml.dump(
+            {"kubefault": FORMAT, **self.data},
+            Dumper=_Dumper,
+            sort_keys=False,
+            allow_unicode=True,
+            width=math.inf,
+        )
+
+    def up_to(self, checks: Collection[str]) -> Self:
+        """Without the steps that follow the last of these checks."""
+        last = max(number for number, step in self.steps.items() if step.get("check") in checks)
+        return self.without([number for number in self.steps if number > last])
+
+    def with_lab(self, lab: Data) -> Self:
+        return replace(self, head=self.head | {"lab": lab})
+
+    def with_step(self, number: int, step: Data) -> Self:
+        return replace(self, steps={**self.steps, number: step})
+
+    def without(self, numbers: Sequence[int]) -> Self:
+        """The known bug no longer names a check that has gone."""
+        rest = replace(self, steps={n: s for n, s in self.steps.items() if n not in numbers})
+        return replace(rest, reproduces=list(rest._known_bugs_of_its_checks()))
+
+    def _known_bugs_of_its_checks(self) -> Iterator[Data]:
+        for bug in self.reproduces:
+            yield bug | {"checks": [name for name in bug["checks"] if name in self.checks]}
+
+
+class _Dumper(yaml.SafeDumper):
+    """As a person would write it: scripts as blocks, whole numbers whole, and no aliases."""
+
+    def ignore_aliases(self, data: Any) -> bool:
+        return True
+
+    def text(self, value: str) -> yaml.Node:
+        return self.represent_scalar("tag:yaml.org,2002:str", value, "|" if "\n" in value else None)
+
+    def number(self, value: float) -> yaml.Node:
+        return self.represent_int(int(value)) if value.is_integer() else self.represent_float(value)
+
+
+_Dumper.add_representer(str, _Dumper.text)
+_Dumper.add_representer(float, _Dumper.number)

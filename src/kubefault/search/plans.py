@@ -1,0 +1,139 @@
+"""The plans that a search may try, and the scenario of each."""
+
+import random
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, Self
+
+import yaml
+from pydantic import BaseModel
+
+from kubefault.errors import InvalidInput, unknown_word
+from kubefault.scenario.steps import FaultStep
+from kubefault.search.draft import Data, Draft
+
+# Long, because shrinking takes the rest away, and a trial's cost is mostly that of its checks.
+_MOVES = range(3, 7)
+_TIMED_SHARE = 0.25
+_DWELL = {"name": "let the fault act", "shell": "sleep 15"}
+_READY = 'status.conditions[?(@.type=="Ready")].status'
+
+
+class Workload(BaseModel):
+    steps: list[Data]
+    runs: Any = None
+    checks: list[Data] = []
+
+
+class Move(BaseModel):
+    fault: Data
+    after: Data | None = None
+    snap_only: bool = False
+
+    def __str__(self) -> str:
+        return " ".join(str(value) for value in self.fault.values())
+
+    @property
+    def steps(self) -> list[Data]:
+        lasts = "undo" in FaultStep.parse(self.fault).fault.scripts()
+        return [self.fault, _DWELL, {"undo": self.fault["fault"]}] if lasts else [self.fault]
+
+
+@dataclass(frozen=True)
+class Plan:
+    """`moves` are each a position in the repertoire, and the moment that it is timed to, if any."""
+
+    workloads: tuple[str, ...]
+    moves: tuple[tuple[int, str | None], ...]
+
+
+class Repertoire(BaseModel):
+    workloads: dict[str, Workload]
+    moments: dict[str, Workload]
+    moves: list[Move]
+    opening: list[Data]
+    closing: list[Data]
+    preparation: list[Data] = []
+
+    @classmethod
+    def for_distro(cls, distro: str) -> Self:
+        whole = cls.model_validate(yaml.safe_load(Path(__file__).with_suffix(".yaml").read_text()))
+        return whole._with([m for m in whole.moves if distro != "kubeadm" or not m.snap_only])
+
+    def of_scenario(self, draft: Draft) -> Self:
+        """Its faults are the moves, and what comes before the first of them comes first."""
+        steps = [step for step in draft.steps.values() if "check" not in step]
+        faults = [step for step in steps if "fault" in step and not step.get("setup")]
+        start = self.model_copy(
+            update={"preparation": steps[: steps.index(faults[0])] if faults else steps}
+        )
+        distinct = [fault for index, fault in enumerate(faults) if fault not in faults[:index]]
+        return start._with([Move(fault=fault) for fault in distinct] or self.moves)
+
+    def only(self, faults: Sequence[str]) -> Self:
+        known = {move.fault["fault"] for move in self.moves}
+        for name in (name for name in faults if name not in known):
+            raise InvalidInput(unknown_word("fault to explore on this lab", name, sorted(known)))
+        return self._with([move for move in self.moves if move.fault["fault"] in faults])
+
+    def fresh_plan(self, dice: random.Random) -> Plan:
+        # Some moves are aimed at the first workload.
+        first, *others = self.workloads
+        plan = Plan((first, *dice.sample(others, dice.randint(0, 2))), ())
+        for _ in range(dice.choice(_MOVES)):
+            plan = self._with_another_move(plan, dice)
+        return plan
+
+    def variation_of(self, plan: Plan, dice: random.Random) -> Plan:
+        """One move more, or one in place of another."""
+        moves = list(plan.moves)
+        if len(moves) >= _MOVES[-1] or dice.random() < 0.5:
+            del moves[dice.randrange(len(moves))]
+        return self._with_another_move(replace(plan, moves=tuple(moves)), dice)
+
+    def title(self, plan: Plan) -> str:
+        moves = (f"{self.moves[n]}{f' (a pod is {at})' if at else ''}" for n, at in plan.moves)
+        return f"{', '.join(plan.workloads)}; then {', '.join(moves)}"
+
+    def draft(self, plan: Plan, lab: Data) -> Draft:
+        head = {"summary": "Once the faults are over, the node is sound.", "lab": lab}
+        return Draft(head, dict(enumerate(self._steps(plan))))
+
+    def _steps(self, plan: Plan) -> Iterator[Data]:
+        parts = [self.workloads[name] for name in plan.workloads]
+        yield from self.preparation
+        for workload in parts:
+            yield from workload.steps
+        for number, moment in plan.moves:
+            move = self.moves[number]
+            if move.after:
+                yield {"wait": move.after, "within": "4m"}
+            if moment:
+                parts.append(self.moments[moment])
+                yield from parts[-1].steps
+            yield from move.steps
+        yield from self.opening
+        yield from _invariants_of([part.runs for part in parts if part.runs])
+        for part in parts:
+            yield from part.checks
+        yield from self.closing
+
+    def _with_another_move(self, plan: Plan, dice: random.Random) -> Plan:
+        free = [name for name in self.moments if all(name != at for _, at in plan.moves)]
+        moment = dice.choice(free) if free and dice.random() < _TIMED_SHARE else None
+        moves = list(plan.moves)
+        moves.insert(dice.randint(0, len(moves)), (dice.randrange(len(self.moves)), moment))
+        return replace(plan, moves=tuple(moves))
+
+    def _with(self, moves: list[Move]) -> Self:
+        return self.model_copy(update={"moves": moves})
+
+
+def _invariants_of(running: Sequence[Any]) -> Iterator[Data]:
+    ready = [{"object": pods, "field": _READY, "is": True} for pods in running]
+    on_the_node = [{"copies": pods, "at_least": 1} for pods in running]
+    # A container that was killed several times waits out its back-off, of up to 5 minutes.
+    yield {"check": "ready-and-running", "eventually": {"all": ready + on_the_node}, "within": "6m"}
+    once = [{"copies": pods, "at_most": 1} for pods in running]
+    yield {"check": "one-copy", "always": {"all": once}, "since": "step", "for": "10s"}

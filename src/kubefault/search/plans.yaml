@@ -1,0 +1,117 @@
+# What `kubefault explore` composes. Pods are called explored-*, so that a user's own do not clash.
+
+# `runs` names the pods of a workload that should be running at the end.
+workloads:
+  writer:
+    runs: explored-writer
+    steps:
+      - pod: {name: explored-writer, run: "while :; do echo $$ >>/data/log; sleep 2; done"}
+  host-port:
+    runs: explored-server
+    steps:
+      - pod:
+          name: explored-server
+          run: exec httpd -f -p 80
+          container: {ports: [{containerPort: 80, hostPort: 18080}]}
+  init-containers:
+    runs: explored-prepared
+    steps:
+      - pod:
+          name: explored-prepared
+          spec:
+            initContainers:
+              - {name: first, image: &image "docker.io/library/busybox:stable", command: ["true"]}
+              - {name: second, image: *image, command: ["true"]}
+  daemon-set:
+    runs: &agent {selector: app=explored-agent}
+    steps:
+      - apply:
+          apiVersion: apps/v1
+          kind: DaemonSet
+          metadata: {name: explored-agent}
+          spec:
+            selector: {matchLabels: {app: explored-agent}}
+            template:
+              metadata: {labels: {app: explored-agent}}
+              spec:
+                nodeSelector: {kubernetes.io/hostname: node1}
+                terminationGracePeriodSeconds: 2
+                containers: [{name: main, image: *image, command: [sleep, "86400"]}]
+      - wait: {object: *agent, field: status.phase, is: Running}
+  finished-job:
+    steps:
+      - apply:
+          apiVersion: batch/v1
+          kind: Job
+          metadata: {name: explored-job}
+          spec:
+            template:
+              metadata: {labels: {app: explored-job}}
+              spec:
+                restartPolicy: Never
+                containers: [{name: main, image: *image, command: ["true"]}]
+      - wait: &finished {object: {selector: app=explored-job}, field: status.phase, is: Succeeded}
+    checks:
+      - {check: finished-stays-finished, always: *finished, for: 1s, gaps: allow}
+
+# Each brings a pod of its own to a moment of its life, and the fault follows at once.
+moments:
+  starting:
+    runs: explored-starting
+    steps:
+      - {pod: {name: explored-starting, wait: false}, within: 4m}
+      - {wait: {object: explored-starting, field: status.startTime}, within: 4m}
+  initialising:
+    runs: explored-initialising
+    steps:
+      - within: 4m
+        pod:
+          name: explored-initialising
+          wait: false
+          spec: {initContainers: [{name: slow, image: *image, command: [sleep, "20"]}]}
+      - wait: {object: explored-initialising, field: "status.initContainerStatuses[0].started", is: true}
+        within: 4m
+  being-deleted:
+    steps:
+      - {pod: {name: explored-leaving, spec: {terminationGracePeriodSeconds: 30}}, within: 4m}
+      - kubectl: delete pod explored-leaving --wait=false
+      - wait: {event: Killing, object: explored-leaving}
+
+# A fault that lasts is undone after a while. `after` is what it needs to be able to land.
+moves:
+  - fault: {fault: snap-refresh}
+    snap_only: true
+  - fault: {fault: restart-service, unit: kubelet}
+  - fault: {fault: restart-service, unit: runtime}
+  - fault: {fault: stop-service, unit: kubelet}
+  - fault: {fault: stop-service, unit: runtime}
+  - fault: {fault: kill-process, process: kubelet}
+    after: &kubelet-runs {shell: pgrep -x 'kubelet|kubelite'}
+  - fault: {fault: freeze-process, process: kubelet}
+    after: *kubelet-runs
+  - fault: {fault: kill-process, process: runtime}
+    after: &runtime-runs {shell: pgrep -x containerd}
+  - fault: {fault: freeze-process, process: runtime}
+    after: *runtime-runs
+  - fault: {fault: kill-process, process: container, pod: explored-writer}
+    after: &writer-runs
+      all: [{copies: explored-writer, at_least: 1}, {shell: ctr --timeout 5s version || exit 1}]
+  - fault: {fault: kill-process, process: shim, pod: explored-writer}
+    after: *writer-runs
+  - fault: {fault: stop-sandbox, pod: explored-writer}
+    after: *writer-runs
+  - fault: {fault: remove-controller, level: besteffort}
+
+# The invariants, before and after those about each workload. The first lets the node settle.
+opening:
+  - {pod: {name: explored-latecomer, wait: false}, within: 4m}
+  - check: a-new-pod-starts
+    eventually: {object: explored-latecomer, field: &ready 'status.conditions[?(@.type=="Ready")].status', is: true}
+    within: 4m
+  - check: node-is-ready
+    eventually: {object: node/node1, field: *ready, is: true}
+    within: 2m
+closing:
+  - kubectl: delete daemonsets,jobs,pods --all --wait=false
+  - {check: deleted-pods-go, eventually: {gone: {selector: app}}, within: 2m}
+  - {check: nothing-is-left, eventually: {leftovers: none}, within: 1m}

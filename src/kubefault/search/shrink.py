@@ -1,0 +1,171 @@
+"""Making a scenario smaller while one check fails in the same way. No VM, no clock."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import partial
+
+from pydantic import BaseModel, ValidationError
+
+from kubefault.errors import KubefaultError
+from kubefault.progress import log
+from kubefault.scenario.model import Scenario
+from kubefault.search.draft import Data, Draft
+from kubefault.search.sighting import Sighting
+from kubefault.selection import Selection
+
+Run = Callable[[Draft], Sighting]
+Edit = tuple[str, Callable[[Draft], Draft]]
+
+_WHERE_IT_RUNS = {"provider", "os", "distro", "kubernetes"}
+_NOT_PARAMETERS = {"fault", "name", "wait", "within", "setup", "control"}
+# Not `within`: less time to come true is an easier way to fail, and not the same one.
+_DURATIONS = ("for", "delay", "period")
+
+
+class NothingToShrink(KubefaultError):
+    """The scenario does not fail."""
+
+
+def first_violation(run: Run, draft: Draft, tries: int) -> tuple[Sighting, bool]:
+    """And whether it took more than one trial."""
+    verdicts = []
+    for _ in range(tries):
+        if (seen := run(draft)).verdict == "violated":
+            return seen, "held" in verdicts
+        verdicts.append(seen.verdict)
+    raise NothingToShrink(f"there is no violation to keep: the trials were {', '.join(verdicts)}")
+
+
+class Shrinker:
+    """A trial takes minutes, so the likeliest edits come first, and no draft is tried twice."""
+
+    def __init__(self, run: Run, draft: Draft, seen: Sighting, check: str, tries: int = 1) -> None:
+        known_bug = seen.known_bug | ({"sometimes": True} if tries > 1 else {})
+        # Read and written again, so that every value has one spelling.
+        draft = Draft.of(Scenario.model_validate(draft.data))
+        self.best = replace(draft, reproduces=[known_bug])
+        self.is_finished = False
+        self._run, self._tries = run, tries
+        self._check, self._manner = check, seen.manner_of(check)
+        self._has_faults, self._own_pods = bool(draft.faults), _pods_made_by(draft)
+        self._tried = {self.best.text}
+
+    def improvements(self, has_time: Callable[[], bool]) -> Iterator[Draft]:
+        """Each has been seen to fail, so the search may be stopped at any point."""
+        for description, edit in self._edits():
+            draft = edit(self.best)
+            if draft.text in self._tried or not self._is_sound(draft):
+                continue
+            self._tried.add(draft.text)
+            for _ in range(self._tries):
+                if not has_time():
+                    return
+                log.info("trying it %s", description)
+                if self._fails_alike(self._run(draft)):
+                    self.best = draft
+                    yield draft
+                    break
+        self.is_finished = True
+
+    def _edits(self) -> Iterator[Edit]:
+        yield "up to its check", partial(Draft.up_to, checks=[self._check])
+        steps = self.best.steps.items()
+        others = [number for number, step in steps if step.get("check", self._check) != self._check]
+        yield "without the other checks", partial(Draft.without, numbers=others)
+        yield from _narrowings(self.best, self._check)
+        # Most steps of a short scenario matter, so only a long one is worth cutting in runs.
+        size = len(self.best.steps) // 8
+        while size > 1:
+            yield from _removals(self.best, size)
+            size //= 2
+        before = None
+        while before != self.best:
+            before = self.best
+            yield from _removals(self.best, 1)
+        yield from _lowerings(self.best)
+
+    def _is_sound(self, draft: Draft) -> bool:
+        """With no fault there is no control, and any broken scenario would pass for the bug."""
+        if self._check not in draft.checks or (self._has_faults and not draft.faults):
+            return False
+        try:
+            named = set(_pods_named_in(Scenario.model_validate(draft.data)))
+        except ValidationError:
+            return False
+        return named & self._own_pods <= _pods_made_by(draft)
+
+    def _fails_alike(self, seen: Sighting) -> bool:
+        return seen.is_reproduced and seen.manner_of(self._check) == self._manner
+
+
+def _narrowings(draft: Draft, check: str) -> Iterator[Edit]:
+    """If one part of an `all` fails alone, the pods that the others name can go."""
+    for number, step in draft.steps.items():
+        key = "always" if "always" in step else "eventually"
+        if step.get("check") == check:
+            for index, part in enumerate(step.get(key, {}).get("all", []), 1):
+                edit = partial(_instead_of, number, step, step | {key: part})
+                yield f"with only part {index} of the check", edit
+
+
+def _instead_of(number: int, old: Data, new: Data, draft: Draft) -> Draft:
+    return draft.with_step(number, new) if draft.steps[number] == old else draft
+
+
+def _removals(draft: Draft, size: int) -> Iterator[Edit]:
+    """The last first, because a step can only be needed by later ones."""
+    numbers = list(draft.steps)
+    for start in reversed(range(0, len(numbers), size)):
+        gone = numbers[start : start + size]
+        names = ", ".join(str(number + 1) for number in gone)
+        yield f"without step {names}", partial(Draft.without, numbers=gone)
+
+
+def _lowerings(draft: Draft) -> Iterator[Edit]:
+    for number, step in draft.steps.items():
+        parameters = step if "fault" in step else step.get("pod", {})
+        for key in (key for key in parameters if key not in _NOT_PARAMETERS):
+            yield f"without `{key}` in step {number + 1}", partial(_by_default, number, key)
+        for key in (key for key in _DURATIONS if key in step):
+            for seconds in (1, step[key] // 2):
+                yield (
+                    f"with `{key}: {seconds:g}` in step {number + 1}",
+                    partial(_at_most, number, key, seconds),
+                )
+    # Last, because each costs a snapshot.
+    for key in (key for key in draft.head.get("lab", {}) if key not in _WHERE_IT_RUNS):
+        yield f"without the lab's `{key}`", partial(_without_setting, key)
+
+
+def _by_default(number: int, key: str, draft: Draft) -> Draft:
+    step = draft.steps[number]
+    rest = _but(key, step) if "fault" in step else step | {"pod": _but(key, step["pod"])}
+    return draft.with_step(number, rest)
+
+
+def _at_most(number: int, key: str, seconds: float, draft: Draft) -> Draft:
+    step = draft.steps[number]
+    return draft.with_step(number, step | {key: seconds}) if step.get(key, 0) > seconds else draft
+
+
+def _without_setting(key: str, draft: Draft) -> Draft:
+    return draft.with_lab(_but(key, draft.head["lab"]))
+
+
+def _but(key: str, data: Data) -> Data:
+    return {name: value for name, value in data.items() if name != key}
+
+
+def _pods_made_by(draft: Draft) -> set[str]:
+    return {s["pod"]["name"] for s in draft.steps.values() if "pod" in s and "fault" not in s}
+
+
+def _pods_named_in(value: object) -> Iterator[str]:
+    match value:
+        case Selection(kind="pod", name=str(name)):
+            yield name
+        case BaseModel():
+            yield from _pods_named_in([part for _, part in value])
+        case list():
+            for part in value:
+                yield from _pods_named_in(part)

@@ -1,0 +1,71 @@
+"""What a search learns from one trial."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Self
+
+from kubefault.errors import LabError
+from kubefault.history import Began, Checked, History, KnownBug, LeftBehind, ObjectSeen
+from kubefault.report.stored import StoredTest
+from kubefault.search.draft import Data
+from kubefault.verdict import Verdict
+
+
+@dataclass(frozen=True)
+class Sighting:
+    verdict: Verdict
+    # Exactly the declared checks failed, with the signature, a sound control and no mishap.
+    is_reproduced: bool = False
+    evidence: Mapping[str, str] = field(default_factory=dict)
+    signature: Data | None = None
+    behaviours: frozenset[str] = frozenset()
+    folder: Path = Path()
+
+    @classmethod
+    def of(cls, test: StoredTest) -> Self:
+        trial, control = test.trial(), test.control()
+        if trial is None or not trial.history.of(Began):
+            raise LabError(f"the lab did not start: {test.result['reason']}")
+        history = trial.history
+        twins = control.history.of(Checked) if control else []
+        excused = {twin.name for twin in twins if twin.verdict != "held"}
+        failed = [check for check in history.of(Checked) if check.verdict == "violated"]
+        evidence = {check.name: check.evidence for check in failed if check.name not in excused}
+        return cls(
+            test.result["verdict"],
+            test.result["outcome"] == "reproduced",
+            evidence,
+            next((bug.shows for bug in history.of(KnownBug) if bug.shown), None),
+            frozenset([*evidence, *_behaviours(history)]),
+            trial.folder,
+        )
+
+    @property
+    def known_bug(self) -> Data:
+        """The clause under which a trial like this one counts as reproduced."""
+        signature = {"shows": self.signature} if self.signature else {}
+        return {"checks": list(self.evidence), **signature}
+
+    def manner_of(self, check: str) -> str:
+        """How the check failed: its evidence up to the details, and without numbers."""
+        return " ".join(re.findall(r"[^\W\d]+", re.split(r"[:;(]", self.evidence[check])[0]))
+
+
+def _behaviours(history: History) -> Iterator[str]:
+    """Without names and numbers, so that two trials in which the same happened have the same."""
+    for seen in history.of(ObjectSeen):
+        if seen.resource == "event":
+            yield f"event {seen.object.get('reason')}"
+        elif seen.resource == "pod":
+            yield from _states(seen.object.get("status", {}))
+    for census in history.of(LeftBehind):
+        yield from (f"leftover {found.kind}" for found in census.found)
+
+
+def _states(status: Data) -> Iterator[str]:
+    for container in status.get("initContainerStatuses", []) + status.get("containerStatuses", []):
+        for state, detail in [*container["state"].items(), *container.get("lastState", {}).items()]:
+            words = [status["phase"], state, detail.get("reason"), detail.get("exitCode")]
+            yield " ".join(str(word) for word in words if word is not None)

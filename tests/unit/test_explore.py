@@ -1,0 +1,122 @@
+"""The search's choices. What a plan shows is a rule here; tests/lab has a real node."""
+
+import random
+from dataclasses import replace
+
+import pytest
+
+from kubefault.bundled import SCENARIOS
+from kubefault.cli import exploring, main
+from kubefault.report.stored import load_run
+from kubefault.scenario.loader import load
+from kubefault.search.catalogue import lookalikes
+from kubefault.search.draft import Draft
+from kubefault.search.explore import Exploration
+from kubefault.search.plans import Repertoire
+from kubefault.search.runner import Runner
+from kubefault.search.sighting import Sighting
+
+HELD = Sighting("held")
+TWICE = Sighting("violated", evidence={"one-copy": "2 copies of pod/explored-writer"})
+SNAP = Repertoire.for_distro("labsnap")
+
+
+def explored(run, plans, seed=1):
+    search = Exploration(run, SNAP, {}, seed)
+    return search, list(search.new_findings(lambda: len(search.plans) < plans))
+
+
+def two_refreshes(draft):
+    if draft.faults.count("snap-refresh") < 2:
+        return HELD
+    return replace(TWICE, is_reproduced=bool(draft.reproduces))
+
+
+def test_every_plan_is_a_valid_scenario(load_text):
+    dice, faults = random.Random(0), set()
+    for _ in range(25):
+        draft = SNAP.draft(SNAP.variation_of(SNAP.fresh_plan(dice), dice), {})
+        [scenario] = load_text(draft.text.encode()).values()
+        faults.update(Draft.of(scenario).faults)
+    assert faults == {move.fault["fault"] for move in SNAP.moves}
+
+
+def test_a_seed_gives_the_same_plans():
+    one, same, other = (list(explored(lambda _: HELD, 10, seed)[0].plans) for seed in (1, 1, 2))
+    assert one == same != other
+
+
+def test_plans_that_showed_something_new_are_varied():
+    def sandboxes(search):
+        return sum(SNAP.title(plan).count("stop-sandbox") for plan in search.plans)
+
+    def eventful(draft):
+        return replace(HELD, behaviours=frozenset([str(draft.faults.count("stop-sandbox"))]))
+
+    guided, blind = (
+        sum(sandboxes(explored(run, 60, seed)[0]) for seed in range(5))
+        for run in (eventful, lambda _: HELD)
+    )
+    assert guided > 1.5 * blind
+
+
+def test_a_finding_is_replayed_once_and_its_duplicates_are_counted():
+    search, [finding] = explored(two_refreshes, 200)
+    assert finding.seen.is_reproduced
+    assert finding.count == sum(s.verdict == "violated" for s in search.plans.values()) > 1
+    assert finding.draft.checks[-1] == "one-copy"
+
+
+def test_a_violation_that_does_not_come_again_is_a_false_alarm():
+    search, findings = explored(lambda draft: HELD if draft.reproduces else TWICE, 3)
+    assert (findings, search.false_alarms) == ([], 3)
+
+
+def test_a_scenario_gives_its_set_up_and_its_faults():
+    draft = Draft.of(load(SCENARIOS / "refresh/refresh-duplicates-pods.yaml")["revision"])
+    narrowed = SNAP.of_scenario(draft)
+    assert narrowed.preparation == [draft.steps[number] for number in range(3)]
+    assert list(map(str, narrowed.moves)) == ["snap-refresh process", "restart-service runtime"]
+
+
+def test_real_duplicates_look_like_the_known_bug_and_the_fix_does_not(stored_run):
+    bug, fix, _ = (test.trial() for test in load_run(stored_run))
+    assert "refresh-duplicates-pods" in lookalikes(bug, ["snap-refresh"])
+    assert lookalikes(fix, ["snap-refresh"]) == []
+
+
+@pytest.fixture
+def explore(project, monkeypatch):
+    trials = []
+
+    def run(runner, name, asked, draft):
+        runner.folder.create()
+        trials.append(draft)
+        return two_refreshes(draft)
+
+    monkeypatch.setattr(Runner, "run_draft", run)
+    monkeypatch.setattr(exploring, "countdown", lambda _: lambda: len(trials) < 100)
+    return lambda *arguments: main(["explore", "--seed=1", *arguments])
+
+
+def test_a_finding_is_saved_shrunk_and_with_its_lab(explore, project, capsys):
+    lab = ["--distro=labsnap", "--set", "kubelet_flags=[--v=4]"]
+    assert explore(*lab, "--faults=snap-refresh,restart-service") == 0
+    assert "after snap-refresh, snap-refresh\n  looks like no known bug" in capsys.readouterr().out
+    [scenario] = load(project.path / "reports/latest/finding-1.yaml").values()
+    assert (scenario.lab.distro, scenario.reproduces[0].checks) == (["labsnap"], ["one-copy"])
+    assert [step.pod.name for step in scenario.steps if hasattr(step, "pod")] == ["explored-writer"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["--faults=snap-refresh"], "unknown fault to explore on this lab 'snap-refresh'"),
+        (["--set=shimpath=revision"], "did you mean 'shim_path'"),
+        (["--set=shim_path=revision"], "needs a snap distro"),
+        (["--set=shim_path"], "expected KEY=VALUE"),
+    ],
+)
+def test_bad_input_is_refused_before_any_trial(explore, capsys, arguments, message):
+    assert explore(*arguments) == 2
+    assert message in capsys.readouterr().err
