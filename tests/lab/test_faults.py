@@ -120,11 +120,11 @@ def test_files_are_changed_and_put_back(lab, node):
 
 @on_one_node
 def test_a_disk_runs_out_of_blocks_and_of_inodes(lab, node):
-    lab.shell("truncate -s 64M /small; mke2fs -qt ext4 -N 2000 /small; mount -o loop /small /mnt")
+    lab.shell("mount -t tmpfs -o nr_inodes=7000 small /mnt")
     lab.inject(FillDisk(folder="/mnt", of="inodes"))
     assert node.must("df --output=iavail /mnt").split()[1] == "0"
     lab.undo()
-    assert node.must("ls -A /mnt") == "lost+found\n"
+    assert node.must("ls -A /mnt") == ""
 
     write = "head -c 5M /dev/zero >/root/data"
     lab.inject(FillDisk())

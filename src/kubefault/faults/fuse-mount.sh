@@ -33,10 +33,11 @@ undo() {
 
 # With nothing cached, every look at the folder goes to the daemon.
 serve() {
-    exec bindfs -f -o "fsname=kubefault-${STATE##*/},attr_timeout=0,entry_timeout=0" \
-        "$(<"$STATE/path")" "$(<"$STATE/path")"
+    local path
+    path=$(<"$STATE/path")
+    exec bindfs -f -o subtype=kubefault,attr_timeout=0,entry_timeout=0 "$path" "$path"
 }
 
 is_mounted() {
-    grep -q "^kubefault-${STATE##*/} " /proc/mounts
+    findmnt --nocanonicalize --types fuse.kubefault --mountpoint "$(<"$STATE/path")" >/dev/null
 }
