@@ -8,7 +8,9 @@ import pytest
 def stored_run(tmp_path):
     """A real run of `pytest -m refresh`, as the first release stored it, to do anything with."""
     with tarfile.open(Path(__file__).parent / "unit/recorded/run-format-1.tar.xz") as archive:
-        archive.extractall(tmp_path / "reports/runs", filter="data")
+        # Debian 12 has Python 3.11.2, which knows no filters.
+        archive.extraction_filter = getattr(tarfile, "data_filter", None)
+        archive.extractall(tmp_path / "reports/runs")
     [run] = (tmp_path / "reports/runs").iterdir()
     (tmp_path / "reports/latest").symlink_to(run)
     return run
