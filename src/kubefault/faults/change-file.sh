@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 
 prepare() {
-    [[ ! -d $FILE ]] || fail "$FILE is a folder"
+    [[ -f $FILE || ! -e $FILE ]] || fail "$FILE is not a regular file"
     if [[ -e $FILE ]]; then
         cp --preserve=all -- "$FILE" "$STATE/original"
     elif [[ $HOW != write ]]; then

@@ -48,8 +48,9 @@ rules_for_nodes() {
 
 # In the mangle table, where kube-proxy does not put its own rules first.
 change_rules() {
-    local rule
+    local rule status=0
     while read -ra rule; do
-        iptables --wait --table mangle "$1" "${rule[@]}" --jump DROP
+        iptables --wait --table mangle "$1" "${rule[@]}" --jump DROP || status=$?
     done <"$STATE/rules"
+    return $status
 }

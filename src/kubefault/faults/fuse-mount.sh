@@ -4,6 +4,7 @@ prepare() {
     command -v bindfs >/dev/null || fail "the node has no bindfs"
     [[ -d $FOLDER ]] || fail "there is no folder $FOLDER"
     realpath -- "$FOLDER" >"$STATE/path"
+    [[ $FOLDER != / && $STATE/ != "$(<"$STATE/path")"/* ]] || fail "the undo needs $STATE, which is below $FOLDER"
 }
 
 inject() {

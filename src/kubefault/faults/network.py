@@ -15,7 +15,7 @@ class CutNetwork(Fault):
     script = Path(__file__).with_name("cut-network.sh")
 
     peer: Literal["api", "nodes"] = Field(
-        description="The API server's port, for every process outside a pod's own network; "
+        description="The API server's own port, but not the `kubernetes` Service; "
         "or all other nodes and their pods."
     )
 

@@ -47,7 +47,8 @@ undo() {
     rm -f "$STATE/background.pid"
     if [[ $SIGNAL == KILL ]]; then
         rm -f "$STATE/pid"
-    elif witness >/dev/null; then
+    elif [[ -e $STATE/pid ]] && ! has_ended "$(<"$STATE/pid")"; then
+        # Also if it does not look stopped: the signal may still be pending.
         kill -CONT "$(<"$STATE/pid")"
     fi
 }
@@ -55,9 +56,9 @@ undo() {
 strike() {
     local pid
     pid=$(find_process) || return
+    echo "$pid" >"$STATE/pid"
     kill "-$SIGNAL" "$pid" || return
     note "SIG$SIGNAL to pid $pid"
-    echo "$pid" >"$STATE/pid"
     wait_until 30 witness >/dev/null
 }
 
