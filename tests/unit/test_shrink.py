@@ -45,14 +45,14 @@ def refresh_bug(draft):
     return TWICE if shows else HELD
 
 
-def shrunk(run, draft, tries=1, trials=10**6):
+def shrunk(run, draft, is_flaky=False, trials=10**6):
     tried = []
 
     def counting(draft):
         tried.append(draft.text)
         return run(draft)
 
-    shrinker = Shrinker(counting, draft, TWICE, "one-writer", tries)
+    shrinker = Shrinker(counting, draft, TWICE, "one-writer", is_flaky=is_flaky)
     list(shrinker.improvements(lambda: len(tried) < trials))
     return shrinker, tried
 
@@ -87,6 +87,33 @@ def test_even_if_all_fails_a_fault_and_the_checks_pod_stay():
     assert (len(best.faults), best.steps[1]["pod"]["name"]) == (1, "writer")
 
 
+def test_a_fault_that_stays_keeps_its_undo():
+    best = shrunk(lambda draft: TWICE if "set-sysctl" in draft.faults else HELD, padded())[0].best
+    assert best.faults == ["set-sysctl"]
+    assert {"undo": "set-sysctl"} in best.steps.values()
+
+
+def test_a_generated_name_is_no_part_of_the_manner():
+    one, other = (
+        Sighting("violated", evidence={"done": f"pod/job-{suffix} has status.phase = Failed"})
+        for suffix in ("x7k2p", "5d8f7c9b4d-bq9zd")
+    )
+    assert one.kind == other.kind == {"done: pod job has status phase Failed"}
+
+
+def test_a_usual_value_that_was_written_out_stays(load_text):
+    [scenario] = load_text("""
+        kubefault: 1
+        summary: It stays.
+        steps:
+          - {pod: {name: web}, node: node1}
+          - {fault: restart-service, unit: kubelet, within: 2m}
+          - {check: up, always: {shell: uptime}, for: 1s}
+        """).values()
+    steps = Draft.of(scenario).steps
+    assert (steps[0]["node"], steps[1]["within"]) == ("node1", 120)
+
+
 @pytest.mark.parametrize(
     "other",
     [
@@ -107,7 +134,7 @@ def test_a_race_gets_several_trials_and_is_declared_as_one():
         return TWICE if refresh_bug(draft) == TWICE and next(luck) else HELD
 
     assert first_violation(race, padded(), 3) == (TWICE, True)
-    best = shrunk(race, padded(), tries=3)[0].best
+    best = shrunk(race, padded(), is_flaky=True)[0].best
     assert (len(best.steps), best.reproduces[0]["sometimes"]) == (5, True)
     with pytest.raises(NothingToShrink, match="held, held"):
         first_violation(race, padded(), 2)
@@ -134,10 +161,11 @@ def shrink(project, monkeypatch):
 
 
 def test_the_result_is_a_scenario_for_the_lab_where_it_failed(shrink, project, collected, capsys):
-    assert shrink("--variant=revision", "--kubernetes=1.30") == 0
+    assert shrink("--variant=revision", "--kubernetes=1.30", "--repeat=2") == 0
     assert "small.yaml has 5 of the 11 steps" in capsys.readouterr().out
     assert collected("small.yaml") == ["small[labsnap,debian-13,1.30]"]
-    assert load(project.path / "small.yaml")[None].reproduces[0].checks == ["one-writer"]
+    [bug] = load(project.path / "small.yaml")[None].reproduces
+    assert (bug.checks, bug.sometimes) == (["one-writer"], False)
 
 
 @pytest.mark.parametrize(

@@ -13,16 +13,21 @@ from kubefault.cli.choosing import (
     chosen_variant,
     the_one_lab,
 )
-from kubefault.cli.searching import countdown, pinned, save_each_improvement, search_options
+from kubefault.cli.searching import (
+    countdown,
+    pinned,
+    savable_draft,
+    save_each_improvement,
+    search_options,
+)
 from kubefault.errors import InvalidInput, LabError
 from kubefault.progress import log
 from kubefault.report.stored import StoredTrial
 from kubefault.scenario.loader import load
 from kubefault.scenario.yaml_source import YamlSource
 from kubefault.search.catalogue import lookalikes
-from kubefault.search.draft import Data, Draft
+from kubefault.search.draft import Data
 from kubefault.search.explore import Exploration, Finding
-from kubefault.search.flakiness import tries_for
 from kubefault.search.plans import Repertoire
 from kubefault.search.runner import Runner
 from kubefault.search.shrink import Run, Shrinker
@@ -66,7 +71,7 @@ def explore(options: Namespace) -> None:
 def _search_space(options: Namespace, asked: Mapping[str, str]) -> tuple[Repertoire, Data]:
     start = None
     if options.scenario:
-        start = Draft.of(chosen_variant(load(options.scenario), options.variant)[1])
+        start = savable_draft(chosen_variant(load(options.scenario), options.variant)[1])
     lab = start.head.get("lab", {}) if start else {}
     for setting in options.set:
         key, _, value = setting.partition("=")
@@ -83,8 +88,7 @@ def _search_space(options: Namespace, asked: Mapping[str, str]) -> tuple[Reperto
 
 def _report(finding: Finding, run: Run, has_time: Callable[[], bool], file: Path) -> None:
     check, evidence = next(iter(finding.seen.evidence.items()))
-    tries = tries_for(is_flaky=finding.is_flaky)
-    shrinker = Shrinker(run, finding.draft, finding.seen, check, tries)
+    shrinker = Shrinker(run, finding.draft, finding.seen, check, is_flaky=finding.is_flaky)
     save_each_improvement(shrinker, has_time, file)
     alike = lookalikes(StoredTrial(finding.seen.folder), shrinker.best.faults)
     print(f"{file}\n  {check}: {evidence}\n  after {', '.join(shrinker.best.faults)}")

@@ -1,5 +1,6 @@
 """What `shrink` and `explore` share: a budget, and a file that is saved as it gets better."""
 
+import re
 import time
 from argparse import ArgumentParser, ArgumentTypeError
 from collections.abc import Callable, Mapping
@@ -14,9 +15,10 @@ from kubefault.cli.choosing import (
     the_one_lab,
 )
 from kubefault.errors import InvalidInput
+from kubefault.scenario.model import Scenario
 from kubefault.scenario.requirements import Requirements
 from kubefault.schema import Seconds, first_problem
-from kubefault.search.draft import Data
+from kubefault.search.draft import Data, Draft
 from kubefault.search.shrink import Shrinker
 from kubefault.settings import SETTINGS
 
@@ -35,12 +37,21 @@ def search_options(parser: ArgumentParser, budget: str) -> None:
     setting_options(parser, SETTINGS)
 
 
+def savable_draft(scenario: Scenario) -> Draft:
+    draft = Draft.of(scenario)
+    if found := re.search(r"<<[A-Za-z_][\w-]*>>", draft.text):
+        raise InvalidInput(f"a step's file has the text {found[0]}, which a scenario cannot hold")
+    return draft
+
+
 def pinned(lab: Data, asked: Mapping[str, str]) -> Data:
     """So that plain `pytest` runs the saved file where it was seen to fail."""
     spec = the_one_lab(lab, asked)
-    pins = {"distro": spec.distro, "kubernetes": spec.kubernetes}
+    pins: Data = {"distro": spec.distro, "kubernetes": spec.kubernetes}
     if "os" in asked:
         pins["os"] = spec.os
+    if spec.images:
+        pins["images"] = list(map(str, spec.images))
     return Requirements.model_validate(lab).plain() | pins
 
 

@@ -9,12 +9,17 @@ from kubefault.cli.choosing import (
     chosen_variant,
     repeat_option,
 )
-from kubefault.cli.searching import countdown, pinned, save_each_improvement, search_options
+from kubefault.cli.searching import (
+    countdown,
+    pinned,
+    savable_draft,
+    save_each_improvement,
+    search_options,
+)
 from kubefault.errors import InvalidInput, unknown_word
 from kubefault.progress import log
 from kubefault.scenario.loader import load
-from kubefault.search.draft import Draft
-from kubefault.search.flakiness import HOLDS_IF_FLAKY, is_race, tries_for
+from kubefault.search.flakiness import HOLDS_IF_FLAKY, is_race
 from kubefault.search.runner import Runner
 from kubefault.search.shrink import NothingToShrink, Shrinker, first_violation
 from kubefault.settings import SETTINGS
@@ -32,7 +37,7 @@ def shrink(options: Namespace) -> None:
     """make a failing scenario as small as it can be"""
     has_time = countdown(options.budget)
     _, scenario = chosen_variant(load(options.scenario), options.variant)
-    draft, asked = Draft.of(scenario), asked_settings(options, SETTINGS)
+    draft, asked = savable_draft(scenario), asked_settings(options, SETTINGS)
     draft = draft.with_lab(pinned(draft.head.get("lab", {}), asked))
     if options.check and options.check not in draft.checks:
         raise InvalidInput(unknown_word("check", options.check, draft.checks))
@@ -44,8 +49,8 @@ def shrink(options: Namespace) -> None:
     seen, was_missed = first_violation(run, draft, options.repeat or HOLDS_IF_FLAKY)
     if (check := options.check or next(iter(seen.evidence))) not in seen.evidence:
         raise NothingToShrink(f"{check} did not fail; {', '.join(seen.evidence)} did")
-    tries = options.repeat or tries_for(is_flaky=was_missed or is_race(scenario))
-    shrinker = Shrinker(run, draft, seen, check, tries)
+    is_flaky = was_missed or is_race(scenario)
+    shrinker = Shrinker(run, draft, seen, check, is_flaky=is_flaky, tries=options.repeat or 0)
     save_each_improvement(shrinker, has_time, options.out)
     log.info("run folder: %s", runner.folder.path)
     print(f"{options.out} has {len(shrinker.best.steps)} of the {len(draft.steps)} steps")

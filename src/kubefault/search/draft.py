@@ -9,6 +9,7 @@ import yaml
 
 from kubefault.scenario.loader import FORMAT
 from kubefault.scenario.model import Scenario
+from kubefault.scenario.steps import BaseStep, FaultStep
 
 Data = dict[str, Any]
 
@@ -26,7 +27,7 @@ class Draft:
         head = scenario.plain()
         del head["steps"]
         known_bugs = head.pop("reproduces", [])
-        return cls(head, dict(enumerate(step.plain() for step in scenario.steps)), known_bugs)
+        return cls(head, dict(enumerate(map(_as_written, scenario.steps))), known_bugs)
 
     @property
     def checks(self) -> list[str]:
@@ -36,6 +37,17 @@ class Draft:
     def faults(self) -> list[str]:
         """Those that a control leaves out."""
         return [s["fault"] for s in self.steps.values() if "fault" in s and not s.get("setup")]
+
+    @property
+    def undos(self) -> dict[int, int | None]:
+        """For each fault that lasts, the step that undoes it."""
+        undos: dict[int, int | None] = {}
+        for number, step in self.steps.items():
+            if "fault" in step and "undo" in (fault := FaultStep.parse(step)).fault.scripts():
+                later = ((n, s) for n, s in self.steps.items() if n > number and "fault" not in s)
+                answers = (n for n, s in later if "undo" in s and fault.answers_to(s["undo"]))
+                undos[number] = next(answers, None)
+        return undos
 
     @property
     def data(self) -> Data:
@@ -71,6 +83,13 @@ class Draft:
     def _known_bugs_of_its_checks(self) -> Iterator[Data]:
         for bug in self.reproduces:
             yield bug | {"checks": [name for name in bug["checks"] if name in self.checks]}
+
+
+def _as_written(step: BaseStep) -> Data:
+    """A pod's `node` and a fault's `within` mean something even when they have the usual value."""
+    said = {"pod": "node", "fault": "within"}
+    keys = (key for kind, key in said.items() if hasattr(step, kind))
+    return step.plain() | {key: getattr(step, key) for key in keys if key in step.model_fields_set}
 
 
 class _Dumper(yaml.SafeDumper):

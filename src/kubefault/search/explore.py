@@ -29,7 +29,7 @@ class Exploration:
 
     def __init__(self, run: Run, repertoire: Repertoire, lab: Data, seed: int) -> None:
         self.plans: dict[Plan, Sighting] = {}
-        self.findings: dict[frozenset[tuple[str, str]], Finding] = {}
+        self.findings: dict[frozenset[str], Finding] = {}
         self.false_alarms = 0
         self._run, self._repertoire, self._lab = run, repertoire, lab
         self._dice = random.Random(seed)
@@ -66,8 +66,7 @@ class Exploration:
         self.plans[plan] = seen
 
     def _examined(self, draft: Draft, seen: Sighting) -> Finding | None:
-        kind = frozenset((check, seen.manner_of(check)) for check in seen.evidence)
-        if kind in self.findings:
+        if (kind := seen.kind) in self.findings:
             self.findings[kind].count += 1
             return None
         # A node that is broken may well fail the later steps, and that is no part of the finding.

@@ -5,7 +5,7 @@ workloads:
   writer:
     runs: explored-writer
     steps:
-      - pod: {name: explored-writer, run: "while :; do echo $$ >>/data/log; sleep 2; done"}
+      - pod: {name: explored-writer, node: node1, run: "while :; do echo $$ >>/data/log; sleep 2; done"}
   host-port:
     runs: explored-server
     steps:
@@ -76,6 +76,7 @@ moments:
       - {pod: {name: explored-leaving, spec: {terminationGracePeriodSeconds: 30}}, within: 4m}
       - kubectl: delete pod explored-leaving --wait=false
       - wait: {event: Killing, object: explored-leaving}
+        since: start
 
 # A fault that lasts is undone after a while. `after` is what it needs to be able to land.
 moves:
@@ -112,6 +113,6 @@ opening:
     eventually: {object: node/node1, field: *ready, is: true}
     within: 2m
 closing:
-  - kubectl: delete daemonsets,jobs,pods --all --wait=false
+  - kubectl: delete daemonsets,deployments,replicasets,statefulsets,jobs,pods --all --wait=false
   - {check: deleted-pods-go, eventually: {gone: {selector: app}}, within: 2m}
   - {check: nothing-is-left, eventually: {leftovers: none}, within: 1m}

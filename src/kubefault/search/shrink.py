@@ -10,6 +10,7 @@ from kubefault.errors import KubefaultError
 from kubefault.progress import log
 from kubefault.scenario.model import Scenario
 from kubefault.search.draft import Data, Draft
+from kubefault.search.flakiness import tries_for
 from kubefault.search.sighting import Sighting
 from kubefault.selection import Selection
 
@@ -39,15 +40,18 @@ def first_violation(run: Run, draft: Draft, tries: int) -> tuple[Sighting, bool]
 class Shrinker:
     """A trial takes minutes, so the likeliest edits come first, and no draft is tried twice."""
 
-    def __init__(self, run: Run, draft: Draft, seen: Sighting, check: str, tries: int = 1) -> None:
-        known_bug = seen.known_bug | ({"sometimes": True} if tries > 1 else {})
+    def __init__(
+        self, run: Run, draft: Draft, seen: Sighting, check: str, *, is_flaky: bool, tries: int = 0
+    ) -> None:
+        known_bug = seen.known_bug | ({"sometimes": True} if is_flaky else {})
         # Read and written again, so that every value has one spelling.
         draft = Draft.of(Scenario.model_validate(draft.data))
         self.best = replace(draft, reproduces=[known_bug])
         self.is_finished = False
-        self._run, self._tries = run, tries
+        self._run, self._tries = run, tries or tries_for(is_flaky=is_flaky)
         self._check, self._manner = check, seen.manner_of(check)
         self._has_faults, self._own_pods = bool(draft.faults), _pods_made_by(draft)
+        self._never_undone = _never_undone(draft.up_to([check]))
         self._tried = {self.best.text}
 
     def improvements(self, has_time: Callable[[], bool]) -> Iterator[Draft]:
@@ -92,7 +96,9 @@ class Shrinker:
             named = set(_pods_named_in(Scenario.model_validate(draft.data)))
         except ValidationError:
             return False
-        return named & self._own_pods <= _pods_made_by(draft)
+        # A node that does not recover is a bug. One that is still broken on purpose is not.
+        keeps_its_undos = _never_undone(draft.up_to([self._check])) <= self._never_undone
+        return keeps_its_undos and named & self._own_pods <= _pods_made_by(draft)
 
     def _fails_alike(self, seen: Sighting) -> bool:
         return seen.is_reproduced and seen.manner_of(self._check) == self._manner
@@ -118,7 +124,14 @@ def _removals(draft: Draft, size: int) -> Iterator[Edit]:
     for start in reversed(range(0, len(numbers), size)):
         gone = numbers[start : start + size]
         names = ", ".join(str(number + 1) for number in gone)
-        yield f"without step {names}", partial(Draft.without, numbers=gone)
+        yield f"without step {names}", partial(_without, gone)
+
+
+def _without(numbers: list[int], draft: Draft) -> Draft:
+    """An undo goes with the last of its faults."""
+    rest = draft.without(numbers)
+    needed = set(rest.undos.values())
+    return rest.without([undo for undo in draft.undos.values() if undo and undo not in needed])
 
 
 def _lowerings(draft: Draft) -> Iterator[Edit]:
@@ -154,6 +167,10 @@ def _without_setting(key: str, draft: Draft) -> Draft:
 
 def _but(key: str, data: Data) -> Data:
     return {name: value for name, value in data.items() if name != key}
+
+
+def _never_undone(draft: Draft) -> set[int]:
+    return {fault for fault, undo in draft.undos.items() if undo is None}
 
 
 def _pods_made_by(draft: Draft) -> set[str]:

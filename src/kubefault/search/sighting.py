@@ -12,6 +12,9 @@ from kubefault.report.stored import StoredTest
 from kubefault.search.draft import Data
 from kubefault.verdict import Verdict
 
+# What Kubernetes adds to the name of a pod that a controller makes. It never has a vowel.
+_GENERATED = re.compile(r"-[bcdfghj-np-tv-xz2-9]{5,10}\b")
+
 
 @dataclass(frozen=True)
 class Sighting:
@@ -50,7 +53,15 @@ class Sighting:
 
     def manner_of(self, check: str) -> str:
         """How the check failed: its evidence up to the details, and without numbers."""
-        return " ".join(re.findall(r"[^\W\d]+", re.split(r"[:;(]", self.evidence[check])[0]))
+        gist = _GENERATED.sub("", re.split(r"[:;(]", self.evidence[check])[0])
+        return " ".join(re.findall(r"[^\W\d]+", gist))
+
+    @property
+    def kind(self) -> frozenset[str]:
+        """The same for two trials that are taken to show one bug."""
+        leaks = (behaviour for behaviour in self.behaviours if behaviour.startswith("leftover"))
+        manners = (f"{check}: {self.manner_of(check)}" for check in self.evidence)
+        return frozenset([*manners, *leaks])
 
 
 def _behaviours(history: History) -> Iterator[str]:
