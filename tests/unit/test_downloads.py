@@ -38,6 +38,14 @@ def nowhere():
         yield f"http://127.0.0.1:{unanswered.getsockname()[1]}"
 
 
+@pytest.fixture
+def broken_vagrant(tmp_path, monkeypatch):
+    """Vagrant need not be installed where the tests run, and must not be started by them."""
+    (folder := tmp_path / "programs").mkdir()
+    (folder / "vagrant").symlink_to("/bin/false")
+    monkeypatch.setenv("PATH", str(folder), prepend=":")
+
+
 def facts_of(disk):
     return json.loads(subprocess.check_output(["qemu-img", "info", "--output=json", disk]))
 
@@ -97,7 +105,7 @@ def test_ubuntu_is_canonicals_cloud_image():
     ],
 )
 def test_a_lab_that_cannot_be_reached_says_what_is_missing_and_what_to_do(
-    monkeypatch, nowhere, provider, distro, missing, instead
+    monkeypatch, nowhere, broken_vagrant, provider, distro, missing, instead
 ):
     monkeypatch.setenv("KUBEFAULT_PROXY", nowhere)
     with pytest.raises(LabError) as caught:
