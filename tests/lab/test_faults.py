@@ -1,5 +1,7 @@
 """Each general fault has its effect on a real node, as seen by other means than its own proof."""
 
+import time
+
 import pytest
 from traffic import server_that_answers
 from waiting import until
@@ -17,8 +19,10 @@ from kubefault.faults import (
     PidPressure,
     RemoveFile,
     SetSysctl,
+    StepClock,
     StopSandbox,
     StopService,
+    SwapBinary,
     WriteFile,
 )
 
@@ -193,3 +197,33 @@ def test_a_node_loses_its_peers(lab):
     assert lab.check("still-runs", always=server.same_containers(), seconds=1)
     lab.undo()
     lab.wait({"object": "node/node2", "field": ready, "is": True})
+
+
+@on_one_node
+def test_the_clock_is_stepped_and_lines_keep_their_dates(lab, node):
+    def error():
+        return int(node.must("date +%s")) - time.time()
+
+    lab.shell("systemd-run --wait --unit speaker echo before")
+    for direction, expected in ("back", -60), ("forward", 60):
+        lab.inject(StepClock(by=60, direction=direction))
+        assert error() == pytest.approx(expected, abs=5)
+        lab.shell(f"systemd-run --wait --unit speaker echo {direction}")
+        lab.undo()
+        assert error() == pytest.approx(0, abs=5)
+        lab.wait({"journal": f"^{direction}$", "unit": "speaker"}, seconds=5)
+    for line in "before", "forward":
+        since = "fault" if line == "before" else "step"
+        never = {"journal": f"^{line}$", "unit": "speaker"}
+        assert lab.check(f"not-{line}", never=never, seconds=1, since=since)
+
+
+@on_one_node
+def test_the_runtime_is_swapped(lab, node):
+    running = '"/proc/$(pgrep -xo containerd)/exe"'
+    lab.shell(f"cat {running} - <<<'another build' >/root/containerd")
+    lab.inject(SwapBinary(component="containerd", file="/root/containerd"))
+    assert node.run(f"cmp {running} /root/containerd").ok
+    lab.undo()
+    assert "EOF" in node.run(f"cmp {running} /root/containerd").stderr
+    lab.wait({"shell": f"{RUNTIME_ANSWERS} || exit 1"})

@@ -19,10 +19,10 @@ from kubefault.settings import LabSpec
 from kubefault.site import setting
 
 BUILT_HERE = "use --lab-os=debian-13, which needs only Debian and conda-forge"
+PROGRAMS_SCRIPT = Path(__file__).with_name("programs.sh")
 
 _SCRIPTS = "/usr/local/lib/kubefault"
 _PAYLOAD = "/opt/kubefault"
-_OWN_BINARY = Path(__file__).with_name("own-binary.sh")
 # A cloud image lets root in before it has finished its first boot. Exit 2 is a mere warning.
 _FIRST_BOOT = "! command -v cloud-init || cloud-init status --wait || [[ $? == 2 ]]"
 
@@ -102,9 +102,9 @@ class Distro(ABC):
 
 def _put_in_place(node: Node, component: str, binary: Path) -> None:
     file = f"/usr/local/lib/own-{component}"
-    with binary.open("rb") as content:
-        node.must_pipe(content, f"cat >{file}", seconds=1800)
-    node.must(_OWN_BINARY.read_text(), seconds=600, env={"COMPONENT": component, "FILE": file})
+    node.upload(binary, file)
+    script = f'{PROGRAMS_SCRIPT.read_text()}\ncover_program {file} "$(program_path)"'
+    node.must(script, seconds=600, env={"COMPONENT": component})
 
 
 def _upload(node: Node, folder: Path, target: str) -> None:

@@ -6,8 +6,9 @@ from importlib.metadata import entry_points
 from kubefault.faults.apparmor import DenySignals, UnloadProfile
 from kubefault.faults.base import Fault
 from kubefault.faults.cgroup import RemoveController
-from kubefault.faults.kernel import MemoryPressure, PidPressure, SetSysctl
+from kubefault.faults.kernel import MemoryPressure, PidPressure, SetSysctl, StepClock
 from kubefault.faults.network import CutNetwork
+from kubefault.faults.power import AddKernelArgs, CutPower, Reboot
 from kubefault.faults.process import (
     DelaySyscall,
     FailSyscall,
@@ -19,10 +20,13 @@ from kubefault.faults.service import RestartService, StopService
 from kubefault.faults.shell import Shell
 from kubefault.faults.snap import SnapRefresh
 from kubefault.faults.storage import CorruptFile, FillDisk, FuseMount, RemoveFile, WriteFile
+from kubefault.faults.swap import SwapBinary
 
 __all__ = [
+    "AddKernelArgs",
     "CorruptFile",
     "CutNetwork",
+    "CutPower",
     "DelaySyscall",
     "DenySignals",
     "FailSyscall",
@@ -33,14 +37,17 @@ __all__ = [
     "KillProcess",
     "MemoryPressure",
     "PidPressure",
+    "Reboot",
     "RemoveController",
     "RemoveFile",
     "RestartService",
     "SetSysctl",
     "Shell",
     "SnapRefresh",
+    "StepClock",
     "StopSandbox",
     "StopService",
+    "SwapBinary",
     "UnloadProfile",
     "WriteFile",
 ]

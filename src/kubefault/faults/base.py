@@ -38,6 +38,13 @@ class Fault(Model):
     script: ClassVar[Path]
     helpers: ClassVar[tuple[Path, ...]] = ()
     seconds: ClassVar[float] = 180
+    # `inject` and `undo` take the node down, and the lab waits for it to be back.
+    reboots: ClassVar[bool] = False
+    moves_clock: ClassVar[bool] = False
+
+    def uploads(self) -> dict[str, Path]:
+        """Files of the host, by the names that they get in $STATE."""
+        return {}
 
     def scripts(self) -> dict[Phase, str]:
         text = "\n".join(path.read_text() for path in (_LIBRARY, *self.helpers, self.script))

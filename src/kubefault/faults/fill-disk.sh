@@ -27,8 +27,7 @@ landed() {
 }
 
 undo() {
-    ! background_runs || pkill -KILL --session "$(<"$STATE/background.pid")"
-    rm -f "$STATE/background.pid"
+    stop_background_session
     rm -rf -- "$(hoard)"
     put_state_back
 }

@@ -1,12 +1,12 @@
 """Faults that act on the kernel's settings, and on what it has to give."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import Field
 
-from kubefault.faults.base import Fault
-from kubefault.schema import Text, matching
+from kubefault.faults.base import Fault, Target
+from kubefault.schema import Seconds, Text, matching
 
 
 class SetSysctl(Fault):
@@ -19,6 +19,20 @@ class SetSysctl(Fault):
         description="Such as `fs.inotify.max_user_instances`."
     )
     value: Text = Field(description="It must differ from the present one.")
+
+
+class StepClock(Fault):
+    """Step the node's clock, with time sync stopped. Proof: the clock against the uptime."""
+
+    name = "step-clock"
+    script = Path(__file__).with_name("step-clock.sh")
+    moves_clock = True
+
+    by: Seconds = Field(ge=20, description="At least 20 s. The undo steps it the other way.")
+    direction: Literal["forward", "back"] = Field("forward", description="Which way.")
+
+    def environment(self, target: Target) -> dict[str, str]:
+        return {"BY": str(round(self.by if self.direction == "forward" else -self.by))}
 
 
 class MemoryPressure(Fault):

@@ -37,6 +37,12 @@ stop_background() {
     rm -f "$STATE/background.pid"
 }
 
+# With the programs that it has started.
+stop_background_session() {
+    ! background_runs || pkill -KILL --session "$(<"$STATE/background.pid")"
+    rm -f "$STATE/background.pid"
+}
+
 unit_property() {
     systemctl show --value -p "$2" -- "$1"
 }

@@ -42,9 +42,7 @@ witness() {
 }
 
 undo() {
-    # The whole session, for journalctl follows in it.
-    ! background_runs || pkill -KILL --session "$(<"$STATE/background.pid")"
-    rm -f "$STATE/background.pid"
+    stop_background_session
     if [[ $SIGNAL == KILL ]]; then
         rm -f "$STATE/pid"
     elif [[ -e $STATE/pid ]] && ! has_ended "$(<"$STATE/pid")"; then

@@ -3,17 +3,25 @@
 from kubefault.errors import StepFailed
 from kubefault.faults.base import Fault, Phase, Target
 from kubefault.history import FaultBegan, FaultReport, FaultState, History, ObjectSeen
+from kubefault.node.boot import current_boot, wait_for_next_boot
 from kubefault.node.channel import Result
 from kubefault.node.node import Node
+from kubefault.observe.observer import Observer
 from kubefault.selection import Selection, uid_on_node
 
 
 class Injection:
     def __init__(
-        self, fault: Fault, node: Node, history: History, index: int, seconds: float
+        self,
+        fault: Fault,
+        node: Node,
+        observer: Observer,
+        history: History,
+        index: int,
+        seconds: float,
     ) -> None:
         self.fault, self.node, self._history, self._index = fault, node, history, index
-        self._seconds = seconds
+        self._observer, self._seconds = observer, seconds
         self._scripts = fault.scripts()
         self._environment = {
             "STATE": f"/var/lib/kubefault/faults/{index}",
@@ -26,6 +34,10 @@ class Injection:
     def inject(self, *, setup: bool) -> None:
         """Raises unless `landed` is false before and true after."""
         self.node.must('mkdir -p "$STATE" && : >"$STATE/notes"', env=self._environment)
+        for name, file in self.fault.uploads().items():
+            self.node.upload(file, f"{self._environment['STATE']}/{name}")
+        if self.fault.moves_clock:
+            self._observer.journal_start = 0
         if "prepare" in self._scripts and not (prepared := self._run("prepare")).ok:
             raise StepFailed(f"{self.fault.name} cannot start, {prepared.complaint}")
         self._history.add(
@@ -42,7 +54,7 @@ class Injection:
         if (before := self._run("landed")).exit != 1:
             self._miss(f"before the injection, `landed` should exit 1, not {before.complaint}")
         self.needs_undo = "undo" in self._scripts
-        if not (injected := self._run("inject")).ok:
+        if not (injected := self._act("inject")).ok:
             self._miss(f"the injection failed, {injected.complaint}")
         if not (after := self._run("landed")).ok:
             self._miss(f"it did not land, {after.complaint}")
@@ -68,7 +80,7 @@ class Injection:
     def undo(self) -> None:
         self.seek_witness()
         self.needs_undo = False
-        if not (undone := self._run("undo")).ok:
+        if not (undone := self._act("undo")).ok:
             why = undone.complaint
         elif (after := self._run("landed")).exit != 1:
             why = f"afterwards, `landed` should exit 1, not {after.complaint}"
@@ -82,6 +94,15 @@ class Injection:
     def _miss(self, why: str) -> None:
         self._report("missed", why)
         raise StepFailed(f"{self.fault.name} is unproven: {why}")
+
+    def _act(self, phase: Phase) -> Result:
+        if not self.fault.reboots:
+            return self._run(phase)
+        with self._observer.across_a_reboot():
+            boot = current_boot(self.node)
+            if (asked := self._run(phase)).ok:
+                wait_for_next_boot(self.node, boot, self._seconds)
+            return asked
 
     def _run(self, phase: Phase) -> Result:
         return self.node.run(self._scripts[phase], seconds=self._seconds, env=self._environment)

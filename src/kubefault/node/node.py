@@ -4,6 +4,7 @@ import io
 import shlex
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from typing import BinaryIO
 
 from kubefault.errors import LabError
@@ -39,6 +40,10 @@ class Node:
 
     def write(self, path: str, text: str) -> None:
         self.must_pipe(io.BytesIO(text.encode()), f"cat > {shlex.quote(path)}")
+
+    def upload(self, file: Path, path: str) -> None:
+        with file.open("rb") as content:
+            self.must_pipe(content, f"cat > {shlex.quote(path)}", seconds=1800)
 
     def unit(self, role_or_name: str) -> "Unit":
         return Unit(self, self.layout.unit(role_or_name))

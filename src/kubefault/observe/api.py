@@ -2,9 +2,11 @@
 
 import base64
 import json
+import socket
 import ssl
 import tempfile
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 from urllib.parse import quote
@@ -58,6 +60,7 @@ class Api:
             trust_env=False,
         )
         self._discovered: dict[str, list[Json]] = {}
+        self._watching: set[httpx.Response] = set()
 
     def close(self) -> None:
         self._http.close()
@@ -95,13 +98,20 @@ class Api:
                 if stream.is_error:
                     stream.read()
                     raise _refusal(stream)
-                for line in stream.iter_lines():
+                for line in self._lines(stream):
                     change = json.loads(line)
                     if change["type"] == "ERROR":
                         raise ApiError(change["object"]["message"], change["object"]["code"])
                     yield change
         except (httpx.HTTPError, json.JSONDecodeError) as error:
             raise ApiError(f"the API server is not answering: {error}") from error
+
+    def end_watches(self) -> None:
+        """Each raises, in its own thread, as if the server had gone."""
+        for stream in self._watching.copy():
+            with suppress(OSError):
+                link = stream.extensions["network_stream"].get_extra_info("socket")
+                socket.socket.shutdown(link, socket.SHUT_RDWR)  # beneath TLS, which is in use
 
     def resource(self, word: str, api_version: str | None = None) -> Resource:
         """The resource that kubectl would take `word` for: a kind, a plural or a short name."""
@@ -114,6 +124,13 @@ class Api:
                 known.append(names[0])
         self._discovered.clear()  # a later step may define it
         raise ApiError(unknown_word("kind", word, known), 404)
+
+    def _lines(self, stream: httpx.Response) -> Iterator[str]:
+        self._watching.add(stream)
+        try:
+            yield from stream.iter_lines()
+        finally:
+            self._watching.remove(stream)
 
     def _api_versions(self) -> Iterator[str]:
         yield "v1"

@@ -2,9 +2,10 @@
 
 import json
 import shlex
-import time
+from collections.abc import Mapping
 
 from kubefault.history import History, JournalLine, JournalRead
+from kubefault.node.boot import Boot, current_boot
 from kubefault.node.node import Node
 
 _CLOCK_TOLERANCE_SECONDS = 15
@@ -14,9 +15,9 @@ _KERNEL = "_TRANSPORT=kernel + _TRANSPORT=audit"
 
 
 class JournalReader:
-    def __init__(self, node: Node, unit: str, history: History) -> None:
+    def __init__(self, node: Node, unit: str, history: History, since: float) -> None:
         self._node, self._unit, self._history = node, unit, history
-        self._position = f"--since=@{history.epoch:.3f}"
+        self._position = f"--since=@{since:.3f}"
         self._exists = unit == "kernel"
 
     def read(self) -> None:
@@ -35,15 +36,23 @@ class JournalReader:
             records = [json.loads(line) for line in result.stdout.split("\n") if line]
         except json.JSONDecodeError:
             return f"{name} logged more than can be read at once"
-        if abs(int(self._node.must("date +%s")) - time.time()) > _CLOCK_TOLERANCE_SECONDS:
-            return f"the clock of {self._node.name} has moved, so its lines cannot be dated"
+        boot = current_boot(self._node)
         for record in records:
             self._position = f"--after-cursor={record['__CURSOR']}"
             message = record.get("MESSAGE") or ""
             text = message if isinstance(message, str) else bytes(message).decode(errors="replace")
-            at = round(int(record["__REALTIME_TIMESTAMP"]) / 1e6 - self._history.epoch, 6)
-            self._history.add(JournalLine(at=at, node=self._node.name, unit=self._unit, text=text))
+            if (at := round(written_at(record, boot) - self._history.epoch, 6)) >= 0:
+                line = JournalLine(at=at, node=self._node.name, unit=self._unit, text=text)
+                self._history.add(line)
         self._exists = (
             self._exists or bool(records) or self._node.unit(name).show("LoadState") != "not-found"
         )
         return "" if self._exists else f"{self._node.name} has no unit {name}"
+
+
+def written_at(record: Mapping[str, str], boot: Boot) -> float:
+    """By the node's clock, which is the more exact, unless its uptime shows that it was wrong."""
+    by_clock = int(record["__REALTIME_TIMESTAMP"]) / 1e6
+    by_uptime = boot.began + int(record["__MONOTONIC_TIMESTAMP"]) / 1e6
+    was_wrong = abs(by_clock - by_uptime) > _CLOCK_TOLERANCE_SECONDS
+    return by_uptime if was_wrong and record["_BOOT_ID"] == boot.id else by_clock

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
 from functools import partial
 
 from kubefault.errors import StepFailed, unknown_word
@@ -47,6 +48,8 @@ class Observer:
         self._journals: dict[tuple[str, str], JournalReader] = {}
         self._shells: dict[tuple[str, str], Sampler] = {}
         self._vetted: set[tuple[str, str]] = set()
+        # By the nodes' clocks, no line of this trial is older.
+        self.journal_start = history.epoch
         self.processes = Sampler(self._look_at_processes)
         self.census = Sampler(self._take_census, _CENSUS_PERIOD)
         for watch in self._watches.values():
@@ -74,7 +77,7 @@ class Observer:
         for source in {(j.node, j.unit) for j in condition.leaves() if isinstance(j, Journal)}:
             if source not in self._journals:
                 self._journals[source] = JournalReader(
-                    self._node(source[0]), source[1], self._history
+                    self._node(source[0]), source[1], self._history, self.journal_start
                 )
             self._journals[source].read()
 
@@ -86,11 +89,24 @@ class Observer:
                 if versions and not any(jsonpath.find(leaf.field, item) for item in versions):
                     self._vet(leaf.object.kind, leaf.field)
 
+    @contextmanager
+    def across_a_reboot(self) -> Iterator[None]:
+        with ExitStack() as pauses:
+            for sampler in self._all_samplers:
+                pauses.enter_context(sampler.paused())
+            yield
+        # After a power cut, a watch would wait for ever on a connection that nobody has closed.
+        self._api.end_watches()
+
     def stop(self) -> None:
         for watch in self._watches.values():
             watch.stop()
-        for sampler in (self.processes, self.census, *self._shells.values()):
+        for sampler in self._all_samplers:
             sampler.stop()
+
+    @property
+    def _all_samplers(self) -> list[Sampler]:
+        return [self.processes, self.census, *self._shells.values()]
 
     def _vet(self, word: str, field: str) -> None:
         if (word, field) in self._vetted:

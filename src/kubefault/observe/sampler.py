@@ -2,7 +2,8 @@
 
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 
 class Sampler:
@@ -26,6 +27,11 @@ class Sampler:
 
     def stop(self) -> None:
         self._stopped.set()
+
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        with self._looking:
+            yield
 
     def look_now(self) -> None:
         with self._looking:

@@ -142,7 +142,7 @@ class Trial:
         self.observer.stop()
         violated = any(check.verdict == "violated" for check in self.history.of(Checked))
         with self.cluster:
-            gather_logs(self.cluster, self.history.epoch, logs, for_upstream=violated)
+            gather_logs(self.cluster, self.observer.journal_start, logs, for_upstream=violated)
 
     def _dispatch(self, step: BaseStep, index: int) -> str | None:
         match step:
@@ -185,7 +185,7 @@ class Trial:
     def _inject(self, step: FaultStep, index: int) -> None:
         seconds = step.within if "within" in step.model_fields_set else step.fault.seconds
         injection = Injection(
-            step.fault, self.cluster.node(step.node), self.history, index, seconds
+            step.fault, self.cluster.node(step.node), self.observer, self.history, index, seconds
         )
         self._windows.before_fault(setup=step.setup)
         self._signatures.start_looking()

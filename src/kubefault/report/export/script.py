@@ -34,7 +34,7 @@ from kubefault.scenario.steps import (
 )
 from kubefault.selection import Selection
 
-_LIBRARIES = [Path(__file__).with_name("shell") / name for name in ("run.sh", "conditions.sh")]
+_SHELL = Path(__file__).with_name("shell")
 
 
 def steps_that_matter(history: History) -> list[RanStep]:
@@ -49,20 +49,22 @@ def reproducer(history: History, result: Result) -> str:
     if setup and all(fault.setup for fault in history.of(FaultBegan)):
         setup = ["# Here the settings are the fault.", "if ! $CONTROL; then", *setup, "fi"]
     writer = _Writer(history, node, began.lab["kubernetes"])
-    story = "\n\n".join([*["\n".join(setup)] * bool(setup), *writer.paragraphs()])
+    phases = writer.phases(setup)
     conditions = writer.conditions.functions
-    user = "\n".join(["start conclude", story, node.discovery, *conditions.values()])
+    entry = "start_phase" if phases[1:] else "start"
+    user = "\n".join([entry, "conclude", *phases, node.discovery, *conditions.values()])
+    libraries = ["run.sh", *["phases.sh"] * bool(phases[1:]), "conditions.sh"]
     return render(
         "reproduce.sh",
         result=result,
         lab=began.lab,
         settings_are_known=began.settings is not None,
         is_snap=node.is_snap,
-        story=story,
+        phases=phases,
         conditions=conditions,
         faults=writer.faults,
         discovery=node.discovery,
-        library=pruned("\n".join(path.read_text() for path in _LIBRARIES), user),
+        library=pruned("\n".join((_SHELL / name).read_text() for name in libraries), user),
     )
 
 
@@ -76,6 +78,11 @@ class _Writer:
 
         faults = [ran for ran in self._steps if isinstance(ran.step, FaultStep)]
         real = [ran for ran in faults if isinstance(ran.step, FaultStep) and not ran.step.setup]
+        self._reboots = [
+            ran.index
+            for ran in faults
+            if isinstance(ran.step, FaultStep) and ran.step.fault.reboots
+        ]
         self._opener = next((ran.index for ran in real + faults), len(self._steps))
         self._checks = {
             ran.index: (ran.step, self._define(ran, ran.step.check, ran.step.condition))
@@ -83,18 +90,25 @@ class _Writer:
             if isinstance(ran.step, CheckStep)
         }
 
-    def paragraphs(self) -> Iterator[str]:
-        if watched := list(self._open_window("start", 0)):
-            yield "\n".join(watched)
+    def phases(self, setup: list[str]) -> list[str]:
+        """Each but the last ends with a reboot."""
+        phases = [["\n".join(setup), "\n".join(self._open_window("start", 0))]]
         for ran in self._steps:
-            lines = [command("say", f"{ran.index + 1}. {ran.title}")]
-            if ran.index == self._opener:
-                lines += [*self._baseline(self._checks), "mark fault"]
-                lines += self._open_window("fault", ran.index)
-            own = list(self._lines(ran))
-            if isinstance(ran.step, Action) and not ran.step.control:
-                own = ["if ! $CONTROL; then", *own, "fi"]
-            yield "\n".join([*lines, *own])
+            phases[-1].append(self._paragraph(ran))
+            if ran.index in self._reboots:
+                phases.append([])
+        return ["\n\n".join(filter(None, paragraphs)) for paragraphs in phases]
+
+    def _paragraph(self, ran: RanStep) -> str:
+        lines = [command("say", f"{ran.index + 1}. {ran.title}")]
+        if ran.index == self._opener:
+            lines += [*self._baseline(self._checks), "mark fault"]
+            lines += self._open_window("fault", ran.index)
+        own = list(self._lines(ran))
+        is_left_out = isinstance(ran.step, Action) and not ran.step.control
+        if is_left_out and ran.index not in self._reboots:
+            own = ["if ! $CONTROL; then", *own, "fi"]
+        return "\n".join([*lines, *own])
 
     def _lines(self, ran: RanStep) -> Iterator[str]:
         match step := ran.step:
@@ -117,9 +131,7 @@ class _Writer:
             case FaultStep():
                 yield self._inject(ran, step)
             case UndoStep():
-                for earlier in reversed(self._steps[: ran.index]):
-                    if isinstance(earlier.step, FaultStep) and earlier.step.answers_to(step.undo):
-                        yield f"undo {earlier.index + 1} || cannot_tell 'the undo failed'"
+                yield from self._undo(ran, step)
             case CheckStep():
                 yield from self._check(ran, step)
             case _:
@@ -143,8 +155,20 @@ class _Writer:
             self._layout, lambda pods: code(f"$({command('uid_on_node', objects(pods))})")
         )
         variables = [f"{key}={value}" for key, value in step.fault.environment(target).items()]
-        idle = "same" if step.setup else math.ceil(ran.ended - ran.began)
-        return command("inject", ran.index + 1, name, idle, *variables)
+        idle = "same" if step.setup and step.control else math.ceil(ran.ended - ran.began)
+        verb: list[object] = ["inject"]
+        if step.fault.reboots:
+            verb = ["reboot_into", self._reboots.index(ran.index) + 2]
+        return command(*verb, ran.index + 1, name, idle, *variables)
+
+    def _undo(self, ran: RanStep, step: UndoStep) -> Iterator[str]:
+        for earlier in reversed(self._steps[: ran.index]):
+            if isinstance(earlier.step, FaultStep) and earlier.step.answers_to(step.undo):
+                if (fault := earlier.step.fault).reboots and "undo" in fault.scripts():
+                    raise InvalidInput(
+                        f"step {ran.index + 1}: undoing {fault.name} has no shell form"
+                    )
+                yield f"undo {earlier.index + 1} || cannot_tell 'the undo failed'"
 
     def _check(self, ran: RanStep, step: CheckStep) -> Iterator[str]:
         _, condition = self._checks[ran.index]

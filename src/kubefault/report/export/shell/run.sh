@@ -125,11 +125,17 @@ set_key() {
 
 # inject NUMBER FAULT CONTROL_SECONDS [VARIABLE=VALUE...]: the control idles instead, unless "same".
 inject() {
+    arm "$@" || return 0
+    phase "$1" inject && phase "$1" landed || cannot_tell "$2 did not land"
+}
+
+# arm: all that comes before an injection. It fails if the control has idled instead.
+arm() {
     local fault=$WORK/fault.$1
     if $CONTROL && [[ $3 != same ]]; then
         say "the control: idling for $3 s instead"
         sleep "$3"
-        return
+        return 1
     fi
     mkdir "$fault" && : >"$fault/notes"
     { printf 'export %q\n' "STATE=$fault" "${@:4}" && declare -f "$2" && echo "$2 \"\$1\""; } >"$fault/run"
@@ -137,8 +143,7 @@ inject() {
     phase "$1" landed >/dev/null
     (($? == 1)) || cannot_tell "$2 seems to be in place already"
     on_exit undo "$1"
-    phase "$1" lasts && touch "$fault/active"
-    phase "$1" inject && phase "$1" landed || cannot_tell "$2 did not land"
+    ! phase "$1" lasts || touch "$fault/active"
 }
 
 # phase NUMBER NAME

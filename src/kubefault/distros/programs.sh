@@ -1,0 +1,42 @@
+# shellcheck shell=bash
+# Putting another file in the place of the node's $COMPONENT.
+
+# cover_program FILE PATH: with a mount, because the original may be on a read-only disk.
+cover_program() {
+    chmod 755 "$1"
+    mount --bind "$1" "$2"
+    restart_program
+    wait_until_in_use "$1"
+}
+
+# The kubelet and containerd are named like their programs, whichever unit and wrapper start them.
+program_path() {
+    case $COMPONENT in
+    kubelet | containerd) readlink "/proc/$(pgrep -xo "$COMPONENT")/exe" ;;
+    shim) found_by_runtime containerd-shim-runc-v2 ;;
+    runc) found_by_runtime runc ;;
+    esac
+}
+
+found_by_runtime() {
+    local path
+    path=$(tr '\0' '\n' <"/proc/$(pgrep -xo containerd)/environ" | sed -n 's/^PATH=//p')
+    PATH=$path command -v "$1"
+}
+
+restart_program() {
+    case $COMPONENT in
+    kubelet) systemctl restart "$KUBELET_UNIT" ;;
+    containerd) systemctl restart "$RUNTIME_UNIT" ;;
+    esac
+}
+
+# wait_until_in_use FILE: the shim and runc have no process of their own to wait for.
+wait_until_in_use() {
+    local deadline=$((SECONDS + 240))
+    [[ $COMPONENT == kubelet || $COMPONENT == containerd ]] || return 0
+    until [[ /proc/$(pgrep -xo "$COMPONENT")/exe -ef $1 ]]; do
+        ((SECONDS < deadline)) || { echo "the running $COMPONENT is not $1" >&2 && return 1; }
+        sleep 1
+    done
+}
