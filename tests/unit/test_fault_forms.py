@@ -39,6 +39,11 @@ def test_only_a_paths_role_is_replaced():
         ("fault: kill-process, process: shim", "`pod` goes with"),
         ("fault: kill-process, process: kubelet, pod: web", "`pod` goes with"),
         ("fault: fail-syscall, process: runtime, syscall: 'a:b'", "is not a system call's name"),
+        ("fault: step-clock, by: 5s", "`by`"),
+        ("fault: add-kernel-args, args: a b", "is not one kernel argument"),
+        ("fault: swap-binary, component: kubelet", "either `version` or `file`"),
+        ("fault: swap-binary, component: kubelet, version: 1.31", "is not a release"),
+        ("fault: swap-binary, component: runc, version: 1.1.5", "give runc a `file`"),
         ("fault: pid-pressure, leave: 0", "`leave`"),
     ],
 )

@@ -10,10 +10,12 @@ from typing import ClassVar
 import yaml
 
 from kubefault.bundled import PROVISIONING
+from kubefault.errors import LabError
 from kubefault.images.archive import packed
 from kubefault.images.download import Download
 from kubefault.node.layout import Layout
 from kubefault.node.node import Node
+from kubefault.progress import log
 from kubefault.schema import merged
 from kubefault.settings import LabSpec
 from kubefault.site import setting
@@ -23,8 +25,7 @@ PROGRAMS_SCRIPT = Path(__file__).with_name("programs.sh")
 
 _SCRIPTS = "/usr/local/lib/kubefault"
 _PAYLOAD = "/opt/kubefault"
-# A cloud image lets root in before it has finished its first boot. Exit 2 is a mere warning.
-_FIRST_BOOT = "! command -v cloud-init || cloud-init status --wait || [[ $? == 2 ]]"
+_FIRST_BOOT = "! command -v cloud-init >/dev/null || cloud-init status --wait --long"
 
 
 class Distro(ABC):
@@ -52,7 +53,7 @@ class Distro(ABC):
         return [d for part, d in sought.items() if not (payload and (payload / part).exists())]
 
     def install(self, node: Node, environment: Mapping[str, str], payload: Path | None) -> None:
-        node.must(_FIRST_BOOT, seconds=900)
+        _wait_for_first_boot(node)
         _upload(node, PROVISIONING, _SCRIPTS)
         if payload:
             _upload(node, payload, _PAYLOAD)
@@ -98,6 +99,16 @@ class Distro(ABC):
     def _import_command(self) -> str:
         address = shlex.quote(self.layout.runtime_socket)
         return f"gzip -cdf | ctr -a {address} -n k8s.io images import -"
+
+
+def _wait_for_first_boot(node: Node) -> None:
+    """A cloud image lets root in before cloud-init has finished."""
+    status = node.run(_FIRST_BOOT, seconds=900)
+    if status.timed_out:
+        raise LabError(f"{node.name}: cloud-init has not finished, {status.complaint}")
+    # The login is all that the lab asks of it, so a module's failure is no reason to stop.
+    if status.exit == 1:
+        log.warning("cloud-init on %s ended with an error:\n%s", node.name, status.stdout.strip())
 
 
 def _put_in_place(node: Node, component: str, binary: Path) -> None:
