@@ -5,7 +5,9 @@ import re
 import pytest
 
 from kubefault.cli import main
+from kubefault.digests import file_sha256
 from kubefault.faults import AddKernelArgs, CutPower
+from kubefault.images.conda import kubernetes_binaries
 from kubefault.lab.template import Template
 from kubefault.node.boot import current_boot, wait_for_next_boot
 from kubefault.settings import LabSpec
@@ -22,6 +24,19 @@ steps:
   - shell: touch /run/note; {END_ALL_PODS}
   - fault: reboot
   - {{check: kept, always: {{shell: test -e /run/note}}, for: 1s}}
+"""
+
+OWN_KUBELET = """
+kubefault: 1
+summary: The kubelet is 1.32.2 throughout.
+steps:
+  - check: before
+    eventually: &own
+      shell: /proc/$(pgrep -xo kubelet)/exe --version || exit 1
+      is: Kubernetes v1.32.2
+    within: 30s
+  - fault: cut-power
+  - {check: after, eventually: *own, within: 2m}
 """
 
 
@@ -62,3 +77,10 @@ def test_an_exported_script_goes_on_after_the_reboot(project, run_project):
         second = node.channel().run(f"bash {command} 2>&1", 300)
         print(first.stdout, second.stdout)
         assert (first.exit, second.exit) == (125, 1)
+
+
+def test_an_own_kubelet_outlasts_a_power_cut(project, run_project):
+    kubelet = kubernetes_binaries("1.32.2") / "kubelet"
+    project.makefile(".yaml", own=OWN_KUBELET)
+    status, [result] = run_project(f"--lab-binary=kubelet={kubelet}")
+    assert (status, result["binaries"]) == (0, {"kubelet": file_sha256(kubelet)})

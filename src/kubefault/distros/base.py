@@ -114,7 +114,7 @@ def _wait_for_first_boot(node: Node) -> None:
 def _put_in_place(node: Node, component: str, binary: Path) -> None:
     file = f"/usr/local/lib/own-{component}"
     node.upload(binary, file)
-    script = f'{PROGRAMS_SCRIPT.read_text()}\ncover_program {file} "$(program_path)"'
+    script = f"{PROGRAMS_SCRIPT.read_text()}\ninstall_program {file}"
     node.must(script, seconds=600, env={"COMPONENT": component})
 
 

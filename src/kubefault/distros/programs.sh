@@ -6,7 +6,15 @@ cover_program() {
     chmod 755 "$1"
     mount --bind "$1" "$2"
     restart_program
-    wait_until_in_use "$1"
+}
+
+# install_program FILE: for good, and only if it then runs.
+install_program() {
+    local path
+    path=$(program_path)
+    cover_program "$1" "$path"
+    echo "$1 $path none bind" >>/etc/fstab
+    wait_until_in_use "$1" 240
 }
 
 # The kubelet and containerd are named like their programs, whichever unit and wrapper start them.
@@ -31,9 +39,9 @@ restart_program() {
     esac
 }
 
-# wait_until_in_use FILE: the shim and runc have no process of their own to wait for.
+# wait_until_in_use FILE SECONDS: the shim and runc have no process of their own to wait for.
 wait_until_in_use() {
-    local deadline=$((SECONDS + 240))
+    local deadline=$((SECONDS + $2))
     [[ $COMPONENT == kubelet || $COMPONENT == containerd ]] || return 0
     until [[ /proc/$(pgrep -xo "$COMPONENT")/exe -ef $1 ]]; do
         ((SECONDS < deadline)) || { echo "the running $COMPONENT is not $1" >&2 && return 1; }

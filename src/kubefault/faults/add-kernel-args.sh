@@ -13,7 +13,7 @@ inject() {
 
 landed() {
     cat /proc/cmdline
-    [[ $(</proc/cmdline) == *" $ARGS" ]]
+    [[ "$(</proc/cmdline) " == *" $ARGS "* ]]
 }
 
 undo() {

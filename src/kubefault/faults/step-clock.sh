@@ -2,6 +2,7 @@
 
 prepare() {
     boot_time >"$STATE/boot-time"
+    cat /proc/sys/kernel/random/boot_id >"$STATE/boot"
     local unit
     for unit in systemd-timesyncd chrony ntpsec; do
         ! systemctl is-active --quiet "$unit.service" || echo "$unit.service"
@@ -20,6 +21,7 @@ landed() {
 }
 
 undo() {
+    cmp -s /proc/sys/kernel/random/boot_id "$STATE/boot" || fail "the node has rebooted since"
     step_to 0
     xargs -r systemctl start <"$STATE/timekeepers"
 }

@@ -13,10 +13,12 @@ prepare() {
 
 inject() {
     cover_program "$STATE/program" "$(<"$STATE/path")"
+    # A program that does not stay up is a finding for the checks, not a failure to inject.
+    wait_until_in_use "$STATE/program" 60 || note "the new $COMPONENT has not been seen to run"
 }
 
 landed() {
-    if [[ $(<"$STATE/path") -ef $STATE/program ]]; then
+    if [[ $(<"$STATE/path") -ef $STATE/program ]] || cmp -s "$(<"$STATE/path")" "$STATE/program"; then
         echo "$(<"$STATE/path") is ${FILE:-version $VERSION}"
     else
         echo "$(<"$STATE/path") is the node's own"
@@ -28,5 +30,5 @@ undo() {
     # Lazily, because the program runs.
     umount --lazy "$(<"$STATE/path")"
     restart_program
-    wait_until_in_use "$(<"$STATE/path")"
+    wait_until_in_use "$(<"$STATE/path")" 240
 }

@@ -3,7 +3,7 @@
 from kubefault.errors import StepFailed
 from kubefault.faults.base import Fault, Phase, Target
 from kubefault.history import FaultBegan, FaultReport, FaultState, History, ObjectSeen
-from kubefault.node.boot import current_boot, wait_for_next_boot
+from kubefault.node.boot import wait_for_next_boot
 from kubefault.node.channel import Result
 from kubefault.node.node import Node
 from kubefault.observe.observer import Observer
@@ -37,7 +37,7 @@ class Injection:
         for name, file in self.fault.uploads().items():
             self.node.upload(file, f"{self._environment['STATE']}/{name}")
         if self.fault.moves_clock:
-            self._observer.journal_start = 0
+            self._observer.clocks.distrust()
         if "prepare" in self._scripts and not (prepared := self._run("prepare")).ok:
             raise StepFailed(f"{self.fault.name} cannot start, {prepared.complaint}")
         self._history.add(
@@ -98,8 +98,8 @@ class Injection:
     def _act(self, phase: Phase) -> Result:
         if not self.fault.reboots:
             return self._run(phase)
-        with self._observer.across_a_reboot():
-            boot = current_boot(self.node)
+        with self._observer.across_a_reboot(self.node):
+            boot = self._observer.clocks.look_at(self.node)
             if (asked := self._run(phase)).ok:
                 wait_for_next_boot(self.node, boot, self._seconds)
             return asked

@@ -118,6 +118,8 @@ def _settle(cluster: Cluster) -> None:
     with stage("waiting for each node to run a pod"):
         wait_until_ready(cluster)
     cluster.api.close()
+    for node in cluster.nodes.values():
+        node.must("sync")  # a power cut is to lose the trial's writes, not the lab's
 
 
 def _number(version: str) -> str:

@@ -7,19 +7,20 @@ from dataclasses import dataclass
 from kubefault.errors import LabError
 from kubefault.node.node import Node
 
+_ASK = "cat /proc/sys/kernel/random/boot_id /proc/uptime; echo $EPOCHSECONDS"
+
 
 @dataclass(frozen=True)
 class Boot:
-    """`id` is spelt as in the journal. `began` is when its uptime was zero, by the host's clock."""
-
-    id: str
-    began: float
+    id: str  # as the journal spells it
+    began: float  # when its uptime was zero, by the host's clock
+    clock_error: float
 
 
 def current_boot(node: Node, seconds: float = 60) -> Boot:
-    said = node.must("cat /proc/sys/kernel/random/boot_id /proc/uptime", seconds=seconds)
-    boot_id, uptime, _ = said.split()
-    return Boot(boot_id.replace("-", ""), time.time() - float(uptime))
+    boot_id, uptime, _, clock = node.must(_ASK, seconds=seconds).split()
+    now = time.time()
+    return Boot(boot_id.replace("-", ""), now - float(uptime), int(clock) - now)
 
 
 def wait_for_next_boot(node: Node, last: Boot, seconds: float) -> None:

@@ -12,6 +12,7 @@ from kubefault.node.node import Node
 from kubefault.observe import census, jsonpath, processes
 from kubefault.observe.api import Api, ApiError
 from kubefault.observe.api_signals import versions_of
+from kubefault.observe.clocks import Clocks
 from kubefault.observe.conditions import (
     BaseCondition,
     Copies,
@@ -48,8 +49,7 @@ class Observer:
         self._journals: dict[tuple[str, str], JournalReader] = {}
         self._shells: dict[tuple[str, str], Sampler] = {}
         self._vetted: set[tuple[str, str]] = set()
-        # By the nodes' clocks, no line of this trial is older.
-        self.journal_start = history.epoch
+        self.clocks = Clocks(history.epoch)
         self.processes = Sampler(self._look_at_processes)
         self.census = Sampler(self._take_census, _CENSUS_PERIOD)
         for watch in self._watches.values():
@@ -77,7 +77,7 @@ class Observer:
         for source in {(j.node, j.unit) for j in condition.leaves() if isinstance(j, Journal)}:
             if source not in self._journals:
                 self._journals[source] = JournalReader(
-                    self._node(source[0]), source[1], self._history, self.journal_start
+                    self._node(source[0]), source[1], self._history, self.clocks
                 )
             self._journals[source].read()
 
@@ -90,9 +90,10 @@ class Observer:
                     self._vet(leaf.object.kind, leaf.field)
 
     @contextmanager
-    def across_a_reboot(self) -> Iterator[None]:
+    def across_a_reboot(self, node: Node) -> Iterator[None]:
+        shells = [sampler for (on, _), sampler in self._shells.items() if on == node.name]
         with ExitStack() as pauses:
-            for sampler in self._all_samplers:
+            for sampler in (self.processes, self.census, *shells):
                 pauses.enter_context(sampler.paused())
             yield
         # After a power cut, a watch would wait for ever on a connection that nobody has closed.
@@ -101,12 +102,8 @@ class Observer:
     def stop(self) -> None:
         for watch in self._watches.values():
             watch.stop()
-        for sampler in self._all_samplers:
+        for sampler in (self.processes, self.census, *self._shells.values()):
             sampler.stop()
-
-    @property
-    def _all_samplers(self) -> list[Sampler]:
-        return [self.processes, self.census, *self._shells.values()]
 
     def _vet(self, word: str, field: str) -> None:
         if (word, field) in self._vetted:

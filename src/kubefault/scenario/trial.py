@@ -142,7 +142,7 @@ class Trial:
         self.observer.stop()
         violated = any(check.verdict == "violated" for check in self.history.of(Checked))
         with self.cluster:
-            gather_logs(self.cluster, self.observer.journal_start, logs, for_upstream=violated)
+            gather_logs(self.cluster, self.observer.clocks.earliest, logs, for_upstream=violated)
 
     def _dispatch(self, step: BaseStep, index: int) -> str | None:
         match step:

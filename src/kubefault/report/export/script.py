@@ -92,6 +92,8 @@ class _Writer:
 
     def phases(self, setup: list[str]) -> list[str]:
         """Each but the last ends with a reboot."""
+        if setup and self._reboots:
+            setup = [*setup, "sync"]
         phases = [["\n".join(setup), "\n".join(self._open_window("start", 0))]]
         for ran in self._steps:
             phases[-1].append(self._paragraph(ran))

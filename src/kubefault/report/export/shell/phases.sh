@@ -11,11 +11,12 @@ start_phase() {
     local saved=${3:-}/phase.${2:-} watcher
     [[ -O $saved ]] || cannot_tell "there is no phase ${2:-} to go on with in ${3:-}"
     # shellcheck source=/dev/null
-    source "$saved" && rm "$saved"
+    source "$saved"
+    phase "$REBOOTED_BY" landed || cannot_tell "the node has not rebooted yet, or not as it should"
+    rm "$saved"
     trap finish EXIT
     trap 'exit 125' INT TERM HUP
     find_kubernetes
-    phase "$REBOOTED_BY" landed || cannot_tell "the node has not booted as it should"
     for watcher in "$WORK"/*.pid; do
         [[ ! -e $watcher || -e ${watcher%.pid}.stop ]] || watch_from_now "$(basename "$watcher" .pid)"
     done
@@ -31,7 +32,7 @@ reboot_into() {
     # The last phase cannot wait for another reboot, which is the only undo.
     rm -f "$WORK/fault.$2/active"
     REBOOTED_BY=$2
-    declare -p CONTROL SHOWED DOUBTS UNDO WORK REBOOTED_BY | sed 's/^declare /&-g /' >"$WORK/phase.$1"
+    declare -p CONTROL SHOWED DOUBTS UNDO WORK IMAGE REBOOTED_BY | sed 's/^declare /&-g /' >"$WORK/phase.$1"
     sync "$0"
     phase "$2" inject || cannot_tell "$3 failed"
     trap - EXIT
