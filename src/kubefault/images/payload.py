@@ -43,7 +43,8 @@ def _payload_disk(guest: BaseGuest, binaries: Path, version: str) -> Path:
             )
             shutil.rmtree(content)
 
-    entry = cached(f"payload-{version}", [_FORMAT, guest.host_key], build, room=3 * GB)
+    dynamic = [name for name in _CONTROL_PLANE if _needs_a_loader(binaries / name)]
+    entry = cached(f"payload-{version}", [_FORMAT, guest.host_key, *dynamic], build, room=3 * GB)
     return entry / "disk.raw"
 
 
@@ -60,7 +61,15 @@ def _write_kubeadm_images(guest: BaseGuest, binaries: Path, version: str, folder
     write_image(folder / "etcd.tar", ["registry.k8s.io/etcd:lab"], [guest.layer("etcd")])
     for name in (*_CONTROL_PLANE, "kube-proxy"):
         layer = write_layer(folder / "binary.tar", binaries / name)
-        tools = [guest.layer("iptables")] if name == "kube-proxy" else []
+        # The layer of kube-proxy's tools is also the one with a loader and libc.
+        needs_tools = name == "kube-proxy" or _needs_a_loader(binaries / name)
+        tools = [guest.layer("iptables")] if needs_tools else []
         tag = f"registry.k8s.io/{name}:v{version}"
         write_image(folder / f"{name}.tar", [tag], [*tools, layer])
         layer.unlink()
+
+
+def _needs_a_loader(program: Path) -> bool:
+    """Some releases on conda-forge, 1.34.3 among them, are not linked statically."""
+    with program.open("rb") as content:
+        return b"/ld-linux" in content.read(4096)
