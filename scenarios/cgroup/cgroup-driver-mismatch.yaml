@@ -1,7 +1,7 @@
 kubefault: 1
 summary: A new pod keeps cpuset, and keeps running. Nothing here writes to cgroupfs.
 upstream: https://github.com/kubernetes/kubernetes/issues/131567
-marks: [cgroup]
+marks: [cgroup, upstream]
 lab: {distro: kubeadm}
 variants:
   # The kubelet's driver is systemd in both.

@@ -1,5 +1,7 @@
 """The rules that the bundled scenarios keep."""
 
+import runpy
+
 import pytest
 from pydantic import TypeAdapter
 
@@ -37,3 +39,8 @@ def test_every_variant_runs_on_its_default_lab(variants):
 def test_every_step_reads_back_from_its_plain_form(variants):
     for scenario in variants:
         assert STEPS.validate_python([step.plain() for step in scenario.steps]) == scenario.steps
+
+
+def test_the_table_in_the_docs_is_that_of_the_files():
+    tool = runpy.run_path(SCENARIOS.parent / "tools/catalogue.py")
+    assert tool["PAGE"].read_text() == tool["page"](), "run `python tools/catalogue.py`"

@@ -21,7 +21,7 @@ landed() {
 }
 
 undo() {
-    cmp -s /proc/sys/kernel/random/boot_id "$STATE/boot" || fail "the node has rebooted since"
+    [[ $(</proc/sys/kernel/random/boot_id) == "$(<"$STATE/boot")" ]] || fail "the node has rebooted since"
     step_to 0
     xargs -r systemctl start <"$STATE/timekeepers"
 }
