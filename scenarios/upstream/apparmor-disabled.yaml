@@ -5,9 +5,9 @@ marks: [upstream]
 lab: {distro: kubeadm, kernel_args: apparmor=0}
 variants:
   bad: {lab: {kubernetes: 1.30.3}}
-  good: {lab: {kubernetes: 1.31.4}}
+  good: {lab: {kubernetes: [1.31.4, ">=1.31"]}}
 reproduces:
-  kubernetes: <1.31
+  kubernetes: 1.29..1.30
   checks: [rejected]
   shows: {object: pod/web, field: "status.containerStatuses[0].state.waiting.reason", is: Blocked}
 steps:
