@@ -1,6 +1,5 @@
 """What `shrink` and `explore` share: a budget, and a file that is saved as it gets better."""
 
-import re
 import time
 from argparse import ArgumentParser, ArgumentTypeError
 from collections.abc import Callable, Mapping
@@ -15,6 +14,7 @@ from kubefault.cli.choosing import (
     the_one_lab,
 )
 from kubefault.errors import InvalidInput
+from kubefault.scenario.loader import PLACEHOLDER
 from kubefault.scenario.model import Scenario
 from kubefault.scenario.requirements import Requirements
 from kubefault.schema import Seconds, first_problem
@@ -39,7 +39,7 @@ def search_options(parser: ArgumentParser, budget: str) -> None:
 
 def savable_draft(scenario: Scenario) -> Draft:
     draft = Draft.of(scenario)
-    if found := re.search(r"<<[A-Za-z_][\w-]*>>", draft.text):
+    if found := PLACEHOLDER.search(draft.text):
         raise InvalidInput(f"a step's file has the text {found[0]}, which a scenario cannot hold")
     return draft
 

@@ -15,7 +15,7 @@ from kubefault.report.run_folder import RunFolder, new_run_id
 
 if TYPE_CHECKING:
     from kubefault.plugin.running import LabTest
-    from kubefault.report.page import Page
+    from kubefault.report.running_report import RunningReport
 
 LAB_TEST: "pytest.StashKey[LabTest]" = pytest.StashKey()
 CASE_PARAMETER = "_kubefault_case"
@@ -38,7 +38,7 @@ class Reporter:
         self._run_id = self._worker.get("kubefault_run") or new_run_id()
         self.folder = RunFolder(reports_folder(config), self._run_id)
         self._results: list[dict[str, Any]] = []
-        self._page: Page | None = None
+        self._report: RunningReport | None = None
 
     @contextmanager
     def showing_progress(self) -> Iterator[None]:
@@ -73,8 +73,7 @@ class Reporter:
         if (results := getattr(report, RESULTS, None)) and not self._worker:
             self._results += results
             self.create_folder()
-            self.folder.write_summary(self._results)
-            self._write_page()
+            self._write_reports()
 
     def tell_allure(self, result: dict[str, Any]) -> None:
         if listener := self._config.pluginmanager.get_plugin("allure_listener"):
@@ -85,13 +84,11 @@ class Reporter:
                 listener, StoredTest(self.folder.path, result), [CASE_PARAMETER, "host"]
             )
 
-    def _write_page(self) -> None:
-        """After each test, so that a run which is killed has one too."""
-        from kubefault.report.page import Page
-        from kubefault.report.stored import tests_of
+    def _write_reports(self) -> None:
+        from kubefault.report.running_report import RunningReport
 
-        self._page = self._page or Page()
-        self._page.write(self.folder.path / "index.html", tests_of(self.folder.path, self._results))
+        self._report = self._report or RunningReport(self.folder)
+        self._report.update(self._results)
         if folder := self._config.getoption("allure_report_dir", None):
             from kubefault.plugin import allure
 

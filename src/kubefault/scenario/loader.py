@@ -14,7 +14,7 @@ from kubefault.schema import Model, OneOrMore, as_text, first_problem, merged
 
 FORMAT = 1
 
-_PLACEHOLDER = re.compile(r"<<([A-Za-z_][\w-]*)>>")
+PLACEHOLDER = re.compile(r"<<([A-Za-z_][\w-]*)>>")
 _SCRIPT_KEYS = ("shell", "run", "landed", "undo", "kubectl")
 
 
@@ -100,8 +100,8 @@ class _Reader:
                 raise self._error(location, f"{found[0]} is not text, so it must stand alone")
             return shlex.quote(text) if location[-1] in _SCRIPT_KEYS else text
 
-        whole = _PLACEHOLDER.fullmatch(value)
-        return look_up(whole) if whole else _PLACEHOLDER.sub(spell, value)
+        whole = PLACEHOLDER.fullmatch(value)
+        return look_up(whole) if whole else PLACEHOLDER.sub(spell, value)
 
     def _resolve_files(self, data: dict[str, Any]) -> None:
         """Paths are relative to the scenario file. Steps carry the content, so histories do too."""

@@ -9,10 +9,10 @@ from tempfile import TemporaryDirectory
 
 from kubefault.lab.template import Template
 from kubefault.progress import log
-from kubefault.report.page import Page
 from kubefault.report.results import Identity, Result, result_of
 from kubefault.report.run_folder import RunFolder, new_run_id
-from kubefault.report.stored import StoredTest, tests_of
+from kubefault.report.running_report import RunningReport
+from kubefault.report.stored import StoredTest
 from kubefault.scenario.attempt import Attempt
 from kubefault.scenario.loader import load
 from kubefault.scenario.model import Scenario
@@ -25,7 +25,7 @@ class Runner:
     def __init__(self, reports: Path) -> None:
         self.folder = RunFolder(reports, new_run_id())
         self._results: list[Result] = []
-        self._page = Page()
+        self._report = RunningReport(self.folder)
 
     def run(self, file: Path, variant: str | None, scenario: Scenario, spec: LabSpec) -> Result:
         identity = Identity(file.stem, variant, spec, scenario.summary, scenario.upstream)
@@ -45,8 +45,7 @@ class Runner:
             lab_error=attempt.lost_its_lab,
         )
         self._results.append(result)
-        self.folder.write_summary(self._results)
-        self._page.write(self.folder.path / "index.html", tests_of(self.folder.path, self._results))
+        self._report.update(self._results)
         return result
 
     def run_draft(self, name: str, asked: Mapping[str, str], draft: Draft) -> Sighting:

@@ -1,0 +1,19 @@
+"""A run's summary and page, kept current after each test so that a killed run has them too."""
+
+from collections.abc import Sequence
+
+from kubefault.report.page import Page
+from kubefault.report.results import Result
+from kubefault.report.run_folder import RunFolder
+from kubefault.report.stored import tests_of
+
+
+class RunningReport:
+    def __init__(self, folder: RunFolder) -> None:
+        self._folder = folder
+        self._page = Page()
+
+    def update(self, results: Sequence[Result]) -> None:
+        """`results` begins with those of the previous call."""
+        self._folder.write_summary(results)
+        self._page.write(self._folder.path / "index.html", tests_of(self._folder.path, results))
