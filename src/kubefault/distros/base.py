@@ -15,7 +15,6 @@ from kubefault.images.archive import packed
 from kubefault.images.download import Download
 from kubefault.node.layout import Layout
 from kubefault.node.node import Node
-from kubefault.progress import log
 from kubefault.schema import merged
 from kubefault.settings import LabSpec
 from kubefault.site import setting
@@ -26,6 +25,7 @@ PROGRAMS_SCRIPT = Path(__file__).with_name("programs.sh")
 _SCRIPTS = "/usr/local/lib/kubefault"
 _PAYLOAD = "/opt/kubefault"
 _FIRST_BOOT = "! command -v cloud-init >/dev/null || cloud-init status --wait --long"
+_CLOUD_INIT_WARNED = 2
 
 
 class Distro(ABC):
@@ -104,11 +104,8 @@ class Distro(ABC):
 def _wait_for_first_boot(node: Node) -> None:
     """A cloud image lets root in before cloud-init has finished."""
     status = node.run(_FIRST_BOOT, seconds=900)
-    if status.timed_out:
-        raise LabError(f"{node.name}: cloud-init has not finished, {status.complaint}")
-    # The login is all that the lab asks of it, so a module's failure is no reason to stop.
-    if status.exit == 1:
-        log.warning("cloud-init on %s ended with an error:\n%s", node.name, status.stdout.strip())
+    if status.exit not in (0, _CLOUD_INIT_WARNED):
+        raise LabError(f"{node.name}: cloud-init did not succeed, {status.complaint}")
 
 
 def _put_in_place(node: Node, component: str, binary: Path) -> None:

@@ -8,7 +8,7 @@ from kubefault.images import programs
 from kubefault.images.cache import cached
 from kubefault.images.debian import PACKAGES, debian_system
 
-EXTRA = ["cloud-init", "grub-pc-bin", "netplan.io"]
+EXTRA = ["cloud-init", "e2fsprogs", "grub-pc-bin", "netplan.io"]
 SECTOR, PARTITION_START = 512, 2048
 
 
