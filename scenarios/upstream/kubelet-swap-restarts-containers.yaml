@@ -9,7 +9,8 @@ reproduces:
   # Not the event of those words, because the API server's container is restarted too.
   shows: {journal: "Container main definition changed, will be restarted", unit: kubelet}
 steps:
-  - pod: {name: web}
+  # The new kubelet replaces the API server too, and leaves a pod alone until it can get its token.
+  - pod: {name: web, spec: {automountServiceAccountToken: false}}
   - fault: swap-binary
     component: kubelet
     version: 1.31.4
