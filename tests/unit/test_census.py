@@ -5,7 +5,7 @@ import re
 
 from recordings import FOLDER, altered, recorded, until
 
-from kubefault.history import CensusTaken, LeftBehind, ObjectSeen
+from kubefault.history import CensusTaken, Entry, History, LeftBehind, ObjectSeen
 from kubefault.observe.census import describe, find_leftovers, parse_installed, settled
 
 BROKEN = recorded("duplicates")
@@ -26,6 +26,13 @@ def kinds_by_pod(leftovers):
 
 def test_a_healthy_node_with_static_pods_has_no_leftovers():
     assert leftovers_in(output_of("cpuset"), HEALTHY) == []
+
+
+def test_a_static_pod_whose_mirror_never_reached_the_api_is_no_leftover():
+    etcd = [s for s in HEALTHY.of(ObjectSeen) if s.object["metadata"]["name"] == "etcd-node1"]
+    unmirrored = History(entry for entry in HEALTHY.of(Entry) if entry not in etcd)
+    assert etcd
+    assert leftovers_in(output_of("cpuset"), unmirrored) == []
 
 
 def test_a_stray_process_keeps_the_cgroup_and_the_folder_of_a_deleted_pod():

@@ -1,6 +1,7 @@
 """The census: what is on a node that no live container accounts for.
 
-A container is live if the runtime has a task for it and the API still has its pod.
+A container is live if the runtime has a task for it and the API still has its pod. A static pod
+runs without the API, so it also counts if the API has never heard of it.
 """
 
 import re
@@ -30,6 +31,8 @@ SETTLE_SECONDS = 20
 
 # containerd loads it with the first container that needs it, and keeps it.
 _DEFAULT_PROFILE = "cri-containerd.apparmor.d"
+# A hash of its manifest, where any other pod has a UUID.
+_STATIC_UID = re.compile(r"[0-9a-f]{32}")
 
 Installed = set[Leftover]
 _Found = Iterator[tuple[LeftoverKind, str, str]]
@@ -87,7 +90,8 @@ class _Census:
         ever = [p for seen in history.of(ProcessesSeen) for p in seen.processes] + self._processes
         self._pod_of = {p.container_id: p.pod_uid for p in ever if p.container_id and p.pod_uid}
         tasks = {row.split()[0] for row in self._rows["task"]}
-        self._live = {task for task in tasks if self._pod_of.get(task) in in_api}
+        unmirrored = set(filter(_STATIC_UID.fullmatch, self._pod_of.values())) - set(latest)
+        self._live = {task for task in tasks if self._pod_of.get(task) in {*in_api, *unmirrored}}
         self._live_pods = {self._pod_of[task] for task in self._live} | {
             uid for uid, metadata in in_api.items() if "deletionTimestamp" not in metadata
         }
