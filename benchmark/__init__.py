@@ -1,0 +1,1 @@
+"""What a trial costs, beside the same done by hand. docs/speed.md has the method."""

@@ -1,0 +1,76 @@
+"""Where the time of a warm `pytest -m refresh` goes, and how much memory the harness takes."""
+
+import json
+import subprocess
+import sys
+import time
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from benchmark.figures import Figure
+from benchmark.memory import megabytes
+from kubefault.bundled import SCENARIOS
+from kubefault.history import Began, History, StepBegan, StepEnded
+from kubefault.lab.template import Template
+from kubefault.report.stored import load_run
+from kubefault.scenario.loader import load
+
+_REPORTS = Path("reports/benchmark")
+_DEADLINE_SECONDS = 3600
+
+
+def figures() -> Iterator[Figure]:
+    _build_its_labs()
+    seconds, memory = _run_it()
+    trials = [t for test in load_run(_REPORTS / "latest") for t in (test.trial(), test.control())]
+    histories = [trial.history for trial in trials if trial]
+    outside = seconds - sum(took for history in histories for _, took in _timed_steps(history))
+    repeated = seconds_of_repeated_set_up(histories)
+    yield Figure("Main job: time outside its steps", outside, seconds, "s", "in all", 0.1)
+    yield Figure("Main job: set-up steps done again", repeated, seconds, "s", "in all", 0)
+    yield Figure("Main job: the harness's memory", memory, 200, "MB", "allowed", 1)
+
+
+def seconds_of_repeated_set_up(histories: Sequence[History]) -> float:
+    """Of steps before the first fault, which an earlier trial had taken from the same state."""
+    reached: set[str] = set()
+    repeated = 0.0
+    for history in histories:
+        [began] = history.of(Began)
+        state = json.dumps([began.lab, began.settings])
+        for step, took in _timed_steps(history):
+            if "idle" in step or ("fault" in step and not step.get("setup")):
+                break
+            state += json.dumps(step)
+            repeated += took if state in reached else 0
+            reached.add(state)
+    return repeated
+
+
+def _timed_steps(history: History) -> Iterator[tuple[dict[str, object], float]]:
+    ended = {entry.index: entry.at for entry in history.of(StepEnded)}
+    for began in history.of(StepBegan):
+        yield began.step, ended[began.index] - began.at
+
+
+def _build_its_labs() -> None:
+    for file in SCENARIOS.rglob("*.yaml"):
+        for scenario in load(file).values():
+            if "refresh" in scenario.marks:
+                for placement in scenario.lab.placements({}):
+                    Template(placement.spec)
+
+
+def _run_it() -> tuple[float, float]:
+    """Its wall time, and the peak memory of pytest without the VMs that it starts."""
+    command = [sys.executable, "-m", "pytest", "-m", "refresh", f"--lab-reports={_REPORTS}"]
+    started, peak = time.monotonic(), 0.0
+    with subprocess.Popen(command) as pytest:
+        while pytest.poll() is None:
+            peak = max(peak, megabytes(Path(f"/proc/{pytest.pid}/status"), "VmHWM"))
+            if time.monotonic() - started > _DEADLINE_SECONDS:
+                pytest.kill()
+            time.sleep(0.5)
+    if pytest.returncode != 0:
+        sys.exit(f"the main job exited with {pytest.returncode}, so its time says nothing")
+    return time.monotonic() - started, peak
