@@ -10,10 +10,12 @@ from pathlib import Path
 from benchmark.figures import Figure
 from benchmark.memory import megabytes
 from kubefault.bundled import SCENARIOS
-from kubefault.history import Began, History, StepBegan, StepEnded
+from kubefault.history import Began, History
 from kubefault.lab.template import Template
+from kubefault.report.steps import steps_of
 from kubefault.report.stored import load_run
 from kubefault.scenario.loader import load
+from kubefault.scenario.steps import FaultStep, IdleStep
 
 _REPORTS = Path("reports/benchmark")
 _DEADLINE_SECONDS = 3600
@@ -24,7 +26,7 @@ def figures() -> Iterator[Figure]:
     seconds, memory = _run_it()
     trials = [t for test in load_run(_REPORTS / "latest") for t in (test.trial(), test.control())]
     histories = [trial.history for trial in trials if trial]
-    outside = seconds - sum(took for history in histories for _, took in _timed_steps(history))
+    outside = seconds - sum(ran.ended - ran.began for h in histories for ran in steps_of(h))
     repeated = seconds_of_repeated_set_up(histories)
     yield Figure("Main job: time outside its steps", outside, seconds, "s", "in all", 0.1)
     yield Figure("Main job: set-up steps done again", repeated, seconds, "s", "in all", 0)
@@ -38,19 +40,14 @@ def seconds_of_repeated_set_up(histories: Sequence[History]) -> float:
     for history in histories:
         [began] = history.of(Began)
         state = json.dumps([began.lab, began.settings])
-        for step, took in _timed_steps(history):
-            if "idle" in step or ("fault" in step and not step.get("setup")):
-                break
-            state += json.dumps(step)
-            repeated += took if state in reached else 0
+        for ran in steps_of(history):
+            match ran.step:
+                case IdleStep() | FaultStep(setup=False) | None:
+                    break
+            state += json.dumps(ran.step.plain())
+            repeated += ran.ended - ran.began if state in reached else 0
             reached.add(state)
     return repeated
-
-
-def _timed_steps(history: History) -> Iterator[tuple[dict[str, object], float]]:
-    ended = {entry.index: entry.at for entry in history.of(StepEnded)}
-    for began in history.of(StepBegan):
-        yield began.step, ended[began.index] - began.at
 
 
 def _build_its_labs() -> None:

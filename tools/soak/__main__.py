@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from kubefault.bundled import SCENARIOS
+from kubefault.host import cores
 from kubefault.report.results import Result
 from kubefault.report.stored import load_run
 
@@ -74,7 +75,7 @@ def busy_cores(count: int) -> Iterator[None]:
 
 def perform(run: Run, folder: Path) -> None:
     command = [sys.executable, "-m", "pytest", f"--lab-reports={folder}", *run.arguments]
-    with busy_cores((os.cpu_count() or 1) if run.is_loaded else 0):
+    with busy_cores(cores() if run.is_loaded else 0):
         status = subprocess.run(command, timeout=_RUN_SECONDS, check=False).returncode
     if status not in (0, 1):
         sys.exit(f"{run.name}: pytest exited with {status}")
