@@ -36,6 +36,18 @@ def test_a_program_that_waits_for_its_child_ends_with_its_owner(tmp_path):
     wait_for(tmp_path / "ended")
 
 
+def test_a_program_can_speak_and_clean_up_after_its_owner_is_killed(tmp_path):
+    farewell = 'trap "" TERM; sleep 0.2; echo bye; echo bye >&2; touch ended; exit'
+    program = f"trap '{farewell}' TERM; kill -KILL $OWNER; sleep 60 & wait"
+    owner = f"""if True:
+        import os
+        from kubefault.images import programs
+        programs.run("sh", "-c", {program!r}, env={{"OWNER": str(os.getpid())}})
+        """
+    assert subprocess.run([sys.executable, "-c", owner], cwd=tmp_path).returncode == -signal.SIGKILL
+    wait_for(tmp_path / "ended")
+
+
 def test_a_tether_that_was_cut_does_nothing(tmp_path):
     tether = Tether(["touch", str(tmp_path / "ran")])
     tether.cut()  # waits for the watcher to end

@@ -6,7 +6,8 @@ import shutil
 import subprocess
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import BinaryIO
+from tempfile import TemporaryFile
+from typing import IO, BinaryIO
 
 from kubefault.errors import LabError
 
@@ -61,21 +62,25 @@ def run(
 ) -> str:
     """Run a program to its end. Return its output, unless that goes to `stdout`."""
     name = name or str(command[0])
-    with subprocess.Popen(
-        _tethered(command),
-        stdin=stdin or subprocess.DEVNULL,
-        stdout=stdout or subprocess.PIPE,
-        stderr=subprocess.PIPE,
-        env={**os.environ, "PATH": search_path(), **(env or {})},
-        cwd=cwd,
-        text=True,
-        errors="replace",
-    ) as process:
+    # Files, because a write to a pipe would kill a program that is cleaning up after our death.
+    with (
+        TemporaryFile("w+", errors="replace") as output,
+        TemporaryFile("w+", errors="replace") as errors,
+        subprocess.Popen(
+            _tethered(command),
+            stdin=stdin or subprocess.DEVNULL,
+            stdout=stdout or output,
+            stderr=errors,
+            env={**os.environ, "PATH": search_path(), **(env or {})},
+            cwd=cwd,
+        ) as process,
+    ):
         try:
-            output, errors = process.communicate(timeout=seconds)
-        except subprocess.TimeoutExpired as expired:
-            said = _gist((expired.stderr or expired.stdout or b"").decode(errors="replace"))
-            raise LabError(f"{name} did not finish within {seconds:.0f} s:\n{said}") from None
+            if process.wait(seconds) == 0:
+                return _whole(output)
+            failure = f"failed with exit {process.returncode}"
+        except subprocess.TimeoutExpired:
+            failure = f"did not finish within {seconds:.0f} s"
         finally:
             # Asked first: mmdebstrap has mounts and files of other user IDs to clean up.
             process.terminate()
@@ -83,12 +88,15 @@ def run(
                 process.wait(10)
             except subprocess.TimeoutExpired:
                 process.kill()
-    if process.returncode != 0:
-        raise LabError(f"{name} failed with exit {process.returncode}:\n{_gist(errors or output)}")
-    return output or ""
+        raise LabError(f"{name} {failure}:\n{_gist(_whole(errors) or _whole(output))}")
 
 
-def _gist(output: str | None) -> str:
+def _whole(file: IO[str]) -> str:
+    file.seek(0)
+    return file.read()
+
+
+def _gist(output: str) -> str:
     """A build gives its reason last, and a crash gives it first."""
-    lines = (output or "").strip().splitlines()
+    lines = output.strip().splitlines()
     return "\n".join(lines if len(lines) <= 20 else [*lines[:5], "...", *lines[-15:]])
