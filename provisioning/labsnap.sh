@@ -15,7 +15,7 @@ export CONTAINERD_ADDRESS=/var/snap/labsnap/common/run/containerd.sock
 pack_snap() {
     local tree
     tree=$(mktemp -d)
-    cp -r labsnap/meta labsnap/bin "$tree"
+    cp -R labsnap/meta labsnap/bin "$tree"
     cp /usr/bin/containerd-shim-runc-v2 "$tree/bin/"
     chmod -R 755 "$tree"
     mkdir -p "${snap_file%/*}"
