@@ -196,6 +196,7 @@ class Leftover(Record):
 
 class CensusTaken(Entry):
     kind: Literal["census"] = "census"
+    seconds: float = 0  # from `at` until every node had answered
     found: list[Leftover] = []
     error: str = ""
 

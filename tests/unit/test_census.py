@@ -79,6 +79,18 @@ def test_what_one_census_saw_in_passing_is_not_left_behind():
     assert "mount" not in {leftover.kind for _, lasting in censuses for leftover in lasting}
 
 
+def test_the_time_that_a_busy_node_takes_to_answer_is_no_part_of_a_findings_age():
+    first = next(census for census in BROKEN.of(CensusTaken) if census.found)
+    slow = first.model_copy(update={"seconds": 17})
+
+    def lasting_after(seconds):
+        *_, (_, lasting) = settled([slow, slow.model_copy(update={"at": slow.at + seconds})])
+        return lasting
+
+    assert lasting_after(25) == []
+    assert lasting_after(38) == first.found
+
+
 def test_what_outlasts_cleanup_is_left_behind_and_counted_by_kind():
     *_, (_, lasting) = settled(BROKEN.of(CensusTaken))
     assert lasting == BROKEN.of(LeftBehind)[0].found

@@ -60,7 +60,10 @@ def settled(censuses: Iterable[CensusTaken]) -> Iterator[tuple[CensusTaken, list
     """Each census, with those of its findings that have outlasted normal cleanup."""
     since: dict[Leftover, float] = {}
     for census in censuses:
-        since = {leftover: since.get(leftover, census.at) for leftover in census.found}
+        # A busy guest is slow to answer. A finding may date from the last moment of one census
+        # and be gone just after the first moment of the next.
+        ended = census.at + census.seconds
+        since = {leftover: since.get(leftover, ended) for leftover in census.found}
         yield census, [f for f in census.found if census.at - since[f] >= SETTLE_SECONDS]
 
 

@@ -162,7 +162,7 @@ class Observer:
                 return
             found += census.find_leftovers(node, result.stdout, self._history)
             found += sorted(self._unexplained(census.parse_installed(node, result.stdout)), key=str)
-        self._history.add(CensusTaken(at=at, found=found))
+        self._history.add(CensusTaken(at=at, seconds=self._history.now() - at, found=found))
 
     def _on_every_node(self, script: str, seconds: float) -> dict[str, Result]:
         """At one time, so that a pod that has moved is not seen on two of them."""

@@ -183,12 +183,14 @@ leftovers() {
 
 # has_no_leftovers KIND OBJECTS: both may be empty. What goes within 20 s is normal cleanup.
 has_no_leftovers() {
-    local deadline=$((SECONDS + 20)) found pods=.
+    local began deadline='' found pods=.
     [[ -z $2 ]] || pods=$(xargs -n 1 <"$(uids_of "$2")" | sed 's/-/[-_]/g' | paste -sd '|')
     while true; do
+        began=$SECONDS
         found=$(leftovers) || return 2
         found=$(grep "^$1" <<<"$found" | grep -E "$pods") || return 0
-        ((SECONDS < deadline)) || break
+        # From the end of the first look to the start of the last, for a busy node is slow to list.
+        ((began < ${deadline:=$((SECONDS + 20))})) || break
         sleep 2
     done
     echo "left behind: $(head -n 3 <<<"$found" | cut -c 1-160)"
