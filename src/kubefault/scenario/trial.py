@@ -130,13 +130,15 @@ class Trial:
 
     def left_behind(self) -> LeftBehind:
         """Take the census until it is clean, or until what it finds has outlasted cleanup."""
+        self.observer.census.look_now()
+        # Timed as a finding's age is, so that a slow node cannot pass for a clean one.
         deadline = self.history.now() + 60
         while True:
-            self.observer.census.look_now()
             *_, (census, lasting) = settled(self.history.of(CensusTaken))
-            if lasting == census.found or self.history.now() > deadline:
+            if lasting == census.found or census.at > deadline:
                 return LeftBehind(at=census.at, found=lasting, error=census.error)
             time.sleep(2)
+            self.observer.census.look_now()
 
     def take_stock(self) -> None:
         with suppress(KubefaultError), self.recording_trouble("after the steps"):
