@@ -20,6 +20,10 @@ class GuestPanicked(LabError):
     """A guest's kernel panicked before the lab was ready."""
 
 
+class GuestTooSlow(LabError):
+    """A check came true so little too late that the guest's slowness could explain it."""
+
+
 class StepFailed(KubefaultError):
     """A step could not do its work, so the later steps would mean nothing."""
 

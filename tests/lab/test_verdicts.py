@@ -61,6 +61,19 @@ def test_what_is_down_is_unknown_and_the_rest_is_still_seen_and_undone(run_case)
     assert result["faults"] == [{"name": "stop-service", "landed": True, "undone": True}] * 2
 
 
+def test_on_a_slow_guest_only_what_is_late_and_undeclared_is_excused(run_case, project):
+    project.makeconftest("from kubefault.scenario import trial\ntrial.slowness_of = lambda _: 4")
+    status, results = run_case("comes-late.yaml")
+    assert status == 1
+    assert [(r["variant"], r["verdict"], r["outcome"]) for r in results] == [
+        ("late", "inconclusive", "error"),
+        ("late", "inconclusive", "error"),
+        ("declared", "violated", "reproduced"),
+        ("far-too-late", "violated", "failed"),
+    ]
+    assert "after its 6 s but within 24 s" in results[0]["reason"]
+
+
 def test_a_violation_has_a_control_and_a_pass_needs_none(run_case):
     status, results = run_case("runtime-kill-mode.yaml")
     assert status == 0

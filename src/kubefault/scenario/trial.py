@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from kubefault.errors import KubefaultError, LabError, StepFailed
+from kubefault.errors import GuestTooSlow, KubefaultError, LabError, StepFailed
 from kubefault.history import (
     Began,
     CensusTaken,
@@ -18,6 +18,7 @@ from kubefault.history import (
     StepBegan,
     StepEnded,
     Trouble,
+    Window,
 )
 from kubefault.lab.cluster import Cluster
 from kubefault.lab.evidence import gather_logs
@@ -88,6 +89,7 @@ class Trial:
             checks = [step for step in planned if isinstance(step, CheckStep)]
             self._windows = Windows(self.observer, history, checks)
             declared = [bug for bug in known_bugs if bug.applies_to(self._lab)]
+            self._declared_checks = {name for bug in declared for name in bug.checks}
             self._signatures = Signatures(declared, self.observer, self._windows)
             for step in planned:
                 if isinstance(step, WaitStep):
@@ -125,7 +127,9 @@ class Trial:
             told = error
             if isinstance(error, LabError):
                 told = LabError(f"{error}{last_words(list(self.cluster.machines.values()))}")
-            self.history.add(Trouble.of(told, self.history.now(), doing))
+            # A guest that is too slow was so from the start, and no earlier check counts either.
+            at = 0 if isinstance(error, GuestTooSlow) else self.history.now()
+            self.history.add(Trouble.of(told, at, doing))
             raise
 
     def left_behind(self) -> LeftBehind:
@@ -234,6 +238,8 @@ class Trial:
         finding, window = self._windows.run(step)
         for _, injection in self._faults:
             injection.confirm(step.check)
+        if finding.verdict == "violated" and step.eventually is not None:
+            self._rule_out_slowness(step, window)
         log.info("%9s%s: %s", "", finding.verdict, finding.evidence)
         self.history.add(
             Checked(
@@ -245,3 +251,14 @@ class Trial:
             )
         )
         self._signatures.drop_those_seen()
+
+    def _rule_out_slowness(self, step: CheckStep, window: Window) -> None:
+        """Only for the first violation that no known bug declares, since some bugs are delays."""
+        violated = {check.name for check in self.history.of(Checked) if check.verdict == "violated"}
+        is_first = step.check not in self._declared_checks and violated <= self._declared_checks
+        allowed = step.seconds * self._slowness
+        if is_first and self._slowness > 1 and self._windows.holds_late(step, window, allowed):
+            raise GuestTooSlow(
+                f"it came true after its {step.seconds:g} s but within {allowed:g} s, "
+                f"on a guest that is {self._slowness:g} times as slow as usual"
+            )

@@ -60,16 +60,13 @@ class Windows:
         reached = self._history.now()
         opened = self._opened.get(check.since, reached)
         baseline = self._opened.get("fault", opened)
-        self._start(check)
-        try:
-            window = self._await_verdict(
-                check, Window(opened=opened, reached=reached, until=reached, baseline=baseline)
-            )
-        finally:
-            self._sampling.remove(check)
-            self._observer.stop_sampling(check.condition)
-        self._observer.vet_fields(check.condition)
-        return finding_of(check, self._history, window), window
+        window = Window(opened=opened, reached=reached, until=reached, baseline=baseline)
+        return self._look(check, window)
+
+    def holds_late(self, check: CheckStep, window: Window, within: float) -> bool:
+        """Keeps the window of a violated `eventually` open for longer."""
+        finding, _ = self._look(check.model_copy(update={"within": within}), window)
+        return finding.verdict == "held"
 
     def seen_since_fault(self, condition: BaseCondition) -> Finding:
         """Whether it has been true at some moment. Without a fault, since the start."""
@@ -83,6 +80,16 @@ class Windows:
         return (
             Finding("held", seen.evidence) if seen else Finding("violated", readings[-1].evidence)
         )
+
+    def _look(self, check: CheckStep, window: Window) -> tuple[Finding, Window]:
+        self._start(check)
+        try:
+            window = self._await_verdict(check, window)
+        finally:
+            self._sampling.remove(check)
+            self._observer.stop_sampling(check.condition)
+        self._observer.vet_fields(check.condition)
+        return finding_of(check, self._history, window), window
 
     def _await_verdict(self, check: CheckStep, window: Window) -> Window:
         deadline = limit = window.reached + check.seconds
