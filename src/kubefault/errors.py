@@ -21,7 +21,7 @@ class GuestPanicked(LabError):
 
 
 class GuestTooSlow(LabError):
-    """A check came true so little too late that the guest's slowness could explain it."""
+    """A check came true late, by no more than the guest's slowness can explain."""
 
 
 class StepFailed(KubefaultError):

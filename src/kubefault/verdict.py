@@ -56,6 +56,11 @@ def faults_of(history: History) -> list[FaultRecord]:
     ]
 
 
+def violated_checks(history: History) -> set[str]:
+    """By name, whether or not a fault can be blamed."""
+    return {check.name for check in history.of(Checked) if check.verdict == "violated"}
+
+
 def needs_control(history: History) -> bool:
     return bool(_violations(history)) and any(not f.setup for f in history.of(FaultBegan))
 

@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from kubefault.errors import KubefaultError, LabError
-from kubefault.history import Checked, Entry, History, StepEnded, Trouble
+from kubefault.history import Entry, History, StepEnded, Trouble
 from kubefault.lab.template import Template
 from kubefault.observe.second_shims import second_shim_before_any_fault
 from kubefault.progress import log
@@ -14,7 +14,7 @@ from kubefault.scenario.control import control_steps
 from kubefault.scenario.model import Reproduces
 from kubefault.scenario.steps import BaseStep
 from kubefault.scenario.trial import Trial
-from kubefault.verdict import Judgement, at_best, judge, needs_control
+from kubefault.verdict import Judgement, at_best, judge, needs_control, violated_checks
 
 
 class Attempt:
@@ -124,8 +124,7 @@ class Attempt:
 
     def _has_new_violation(self) -> bool:
         declared = {name for bug in self._known_bugs for name in bug.checks}
-        failed = {check.name for check in self.history.of(Checked) if check.verdict == "violated"}
-        return not failed <= declared
+        return not violated_checks(self.history) <= declared
 
     def _start(self) -> Trial:
         if self.history.of(Trouble):

@@ -2,15 +2,16 @@
 
 from collections.abc import Sequence
 
-from kubefault.history import Checked, History, StepBegan, StepEnded
+from kubefault.history import History, StepBegan, StepEnded
 from kubefault.scenario.steps import Action, BaseStep, CheckStep, FaultStep, IdleStep, UndoStep
+from kubefault.verdict import violated_checks
 
 
 def control_steps(steps: Sequence[BaseStep], history: History) -> list[BaseStep]:
     """Up to the last violated check: nothing after it could change what the control says."""
     began = {entry.index: entry.at for entry in history.of(StepBegan)}
     took = {entry.index: entry.at - began[entry.index] for entry in history.of(StepEnded)}
-    violated = {check.name for check in history.of(Checked) if check.verdict == "violated"}
+    violated = violated_checks(history)
     last = max(i for i, s in enumerate(steps) if isinstance(s, CheckStep) and s.check in violated)
     kept = [s for s in steps if isinstance(s, FaultStep) and s.setup and s.control]
 

@@ -49,6 +49,7 @@ from kubefault.scenario.steps import (
     WaitStep,
 )
 from kubefault.scenario.windows import Windows
+from kubefault.verdict import violated_checks
 
 _KEPT_OUTPUT = 4096
 
@@ -171,7 +172,7 @@ class Trial:
 
     def close(self, logs: Path) -> None:
         self.observer.stop()
-        violated = any(check.verdict == "violated" for check in self.history.of(Checked))
+        violated = bool(violated_checks(self.history))
         with self.cluster:
             gather_logs(self.cluster, self.observer.clocks.earliest, logs, for_upstream=violated)
 
@@ -254,8 +255,8 @@ class Trial:
 
     def _rule_out_slowness(self, step: CheckStep, window: Window) -> None:
         """Only for the first violation that no known bug declares, since some bugs are delays."""
-        violated = {check.name for check in self.history.of(Checked) if check.verdict == "violated"}
-        is_first = step.check not in self._declared_checks and violated <= self._declared_checks
+        declared = self._declared_checks
+        is_first = step.check not in declared and violated_checks(self.history) <= declared
         allowed = step.seconds * self._slowness
         if is_first and self._slowness > 1 and self._windows.holds_late(step, window, allowed):
             raise GuestTooSlow(
