@@ -8,6 +8,7 @@ from types import SimpleNamespace
 import pytest
 
 from kubefault.errors import GuestPanicked
+from kubefault.images import debian
 from kubefault.lab import template
 from kubefault.lab.template import Template
 from kubefault.providers.qemu import provider
@@ -23,8 +24,9 @@ SPEC = LabSpec(distro="labsnap")
     [
         (provider, "qemu_version", lambda: "QEMU emulator version 99.0.0"),
         (template, "time", SimpleNamespace(time=lambda: time.time() + 365 * 24 * 3600)),
+        (debian, "_KERNEL_ARGS", "root=/dev/vda"),
     ],
-    ids=["another QEMU", "a year later"],
+    ids=["another QEMU", "a year later", "another kernel command line"],
 )
 def test_a_stale_snapshot_is_built_again(monkeypatch, change):
     def boot(*_):

@@ -31,10 +31,12 @@ class Guest:
 
     def arguments(self, accelerator: str, *kernel_args: str) -> list[str]:
         """They follow the root disk's."""
+        return [*self.attachments, *self.boot_arguments(accelerator, *kernel_args)]
+
+    def boot_arguments(self, accelerator: str, *kernel_args: str) -> list[str]:
         if self.kernel_args is None:
-            return self.attachments
-        line = kernel_command_line(accelerator, [*self.kernel_args, *kernel_args])
-        return [*self.attachments, "-append", line]
+            return []
+        return ["-append", kernel_command_line(accelerator, [*self.kernel_args, *kernel_args])]
 
 
 def guest_for(spec: LabSpec) -> Guest:
@@ -48,7 +50,7 @@ def escaped(path: Path) -> str:
 def _built_here(spec: LabSpec) -> Guest:
     base, payload = guest_and_payload(spec.os, spec.kubernetes)
     return Guest(
-        identity=" ".join([build_of(payload.parent), *spec.kernel_args]),
+        identity=build_of(payload.parent),
         disk=base.disk,
         key=base.key,
         host_key=base.host_key,

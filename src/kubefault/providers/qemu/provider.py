@@ -56,7 +56,8 @@ class QemuProvider:
 
         hardware = [self._version, self.accelerator, _MEMORY, *self._nodes]
         origin = build_of(parent) if parent else self._guest.identity
-        identity, room = [*hardware, origin, *inputs], 4 * GB * len(self._nodes)
+        booted_with = self._guest.boot_arguments(self.accelerator)
+        identity, room = [*hardware, origin, *booted_with, *inputs], 4 * GB * len(self._nodes)
         try:
             return cached(name, identity, build, room=room)
         except GuestPanicked as panic:
