@@ -3,5 +3,5 @@ spec:
   containers:
     - name: etcd
       livenessProbe: {httpGet: {path: /health}}
-      readinessProbe: {httpGet: {path: /health, host: 127.0.0.1, port: 2381}}
+      readinessProbe: null
       startupProbe: {httpGet: {path: /health}}

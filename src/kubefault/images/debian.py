@@ -30,9 +30,10 @@ PACKAGES = """
 
 _KERNEL_ARGS = "root=/dev/vda rw console=ttyS0 quiet net.ifnames=0 mitigations=off"
 # Emulation keeps poor time at boot, clears memory slowly, and translates code again if it moves.
+# It also takes longer to wake a thread than Go's runtime sleeps, so timers fire only on a tick.
 _EMULATED_KERNEL_ARGS = (
     "no_timer_check tsc=reliable cryptomgr.notests init_on_alloc=0 transparent_hugepage=madvise "
-    "norandmaps"
+    "norandmaps highres=off"
 )
 
 
