@@ -18,10 +18,10 @@ from kubefault.images.debian import kernel_command_line
 from kubefault.images.payload import guest_and_payload
 from kubefault.lab.cluster import Cluster
 from kubefault.lab.template import Template
-from kubefault.observe.api import PODS
 from kubefault.progress import stage
 from kubefault.providers.qemu.accelerator import choose_accelerator
 from kubefault.providers.qemu.guests import guest_for
+from kubefault.record.api import PODS
 from kubefault.settings import LabSpec
 
 _SPEC = LabSpec()

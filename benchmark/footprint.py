@@ -7,11 +7,11 @@ from pathlib import Path
 
 from benchmark.figures import Figure, mean_seconds_in_turns
 from benchmark.memory import megabytes
-from kubefault.history import History
+from kubefault.judge.conditions import Shell
+from kubefault.judge.history import History
 from kubefault.lab.template import Template
-from kubefault.observe.conditions import Shell
-from kubefault.observe.observer import Observer
 from kubefault.progress import stage
+from kubefault.record.observer import Observer
 from kubefault.settings import LabSpec
 
 # On every CPU, so that a sample finds none idle.

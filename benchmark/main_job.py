@@ -11,7 +11,7 @@ from pathlib import Path
 from benchmark.figures import Figure
 from benchmark.memory import megabytes
 from kubefault.bundled import SCENARIOS
-from kubefault.history import Began, History
+from kubefault.judge.history import Began, History
 from kubefault.lab.template import Template
 from kubefault.report.steps import steps_of
 from kubefault.report.stored import load_run

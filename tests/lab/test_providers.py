@@ -15,7 +15,7 @@ from traffic import server_that_answers
 from waiting import until
 
 from kubefault.faults import Shell
-from kubefault.observe.api import Api
+from kubefault.record.api import Api
 from kubefault.settings import DEFAULT_KUBERNETES
 from kubefault.site import subnet
 

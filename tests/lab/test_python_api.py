@@ -38,7 +38,7 @@ def test_commands_keep_their_text_and_their_deadline(node):
 
 @pytest.fixture
 def taken_for_slow(monkeypatch):
-    monkeypatch.setattr("kubefault.scenario.trial.slowness_of", lambda _: 4)
+    monkeypatch.setattr("kubefault.run.trial.slowness_of", lambda _: 4)
 
 
 @pytest.mark.usefixtures("taken_for_slow")

@@ -7,7 +7,7 @@ import pytest
 
 from kubefault.bundled import SCENARIOS
 from kubefault.cli import main
-from kubefault.history import Began
+from kubefault.judge.history import Began
 from kubefault.lab.template import Template
 from kubefault.report.stored import find_runs, load_run
 from kubefault.settings import LabSpec

@@ -4,7 +4,7 @@ import resource
 
 import pytest
 
-from kubefault.history import Checked, History, JournalLine
+from kubefault.judge.history import Checked, History, JournalLine
 from kubefault.lab.pods import pod_manifest
 
 pytestmark = pytest.mark.lab

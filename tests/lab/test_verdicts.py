@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from kubefault.history import FaultReport, History
+from kubefault.judge.history import FaultReport, History
 
 pytestmark = pytest.mark.lab
 
@@ -62,7 +62,7 @@ def test_what_is_down_is_unknown_and_the_rest_is_still_seen_and_undone(run_case)
 
 
 def test_on_a_slow_guest_only_what_is_late_and_undeclared_is_excused(run_case, project):
-    project.makeconftest("from kubefault.scenario import trial\ntrial.slowness_of = lambda _: 4")
+    project.makeconftest("from kubefault.run import trial\ntrial.slowness_of = lambda _: 4")
     status, results = run_case("comes-late.yaml")
     assert status == 1
     assert [(r["variant"], r["verdict"], r["outcome"]) for r in results] == [

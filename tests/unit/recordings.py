@@ -3,7 +3,7 @@
 from functools import cache
 from pathlib import Path
 
-from kubefault.history import Entry, History
+from kubefault.judge.history import Entry, History
 
 FOLDER = Path(__file__).with_name("recorded")
 NAMES = sorted(path.name.removesuffix(".jsonl.gz") for path in FOLDER.glob("*.jsonl.gz"))

@@ -5,7 +5,7 @@ from recordings import altered, pick, recorded
 
 from benchmark.figures import Figure
 from benchmark.main_job import seconds_of_repeated_set_up
-from kubefault.history import Began, StepBegan, StepEnded
+from kubefault.judge.history import Began, StepBegan, StepEnded
 
 TRIAL, CONTROL = recorded("duplicates"), recorded("duplicates-control")
 

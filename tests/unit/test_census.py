@@ -5,8 +5,9 @@ import re
 
 from recordings import FOLDER, altered, recorded, until
 
-from kubefault.history import CensusTaken, Entry, History, LeftBehind, ObjectSeen
-from kubefault.observe.census import describe, find_leftovers, parse_installed, settled
+from kubefault.judge.history import CensusTaken, Entry, History, LeftBehind, ObjectSeen
+from kubefault.judge.leftovers import describe, settled
+from kubefault.record.census import find_leftovers, parse_installed
 
 BROKEN = recorded("duplicates")
 HEALTHY = recorded("cpuset")  # by its end, pod/web has recovered

@@ -6,8 +6,8 @@ import pytest
 from recordings import recorded
 
 from kubefault.bundled import SCENARIOS
-from kubefault.history import Entry, History
 from kubefault.images.cache import cached, discard
+from kubefault.judge.history import Entry, History
 from kubefault.scenario.loader import load
 from kubefault.scenario.model import Scenario
 from kubefault.search.checkpoints import Checkpoint, conditions_of, ends_worth_saving

@@ -3,7 +3,7 @@
 import pytest
 
 from kubefault.node.boot import Boot
-from kubefault.observe.clocks import Clocks
+from kubefault.record.clocks import Clocks
 
 BOOTED = 1_000_000
 

@@ -3,8 +3,8 @@
 import yaml
 from pydantic import TypeAdapter
 
-from kubefault.history import Checked, History, StepBegan, StepEnded, Window
-from kubefault.scenario.control import control_steps
+from kubefault.judge.history import Checked, History, StepBegan, StepEnded, Window
+from kubefault.run.control import control_steps
 from kubefault.scenario.steps import IdleStep, Step
 
 POD = "pod: {name: web}"

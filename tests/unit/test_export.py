@@ -10,7 +10,7 @@ from recordings import altered, recorded
 
 from kubefault.cli import main
 from kubefault.errors import InvalidInput
-from kubefault.history import Began, History, StepBegan
+from kubefault.judge.history import Began, History, StepBegan
 from kubefault.report.export.bash import code, command, here_document, pruned
 from kubefault.report.export.script import reproducer
 from kubefault.report.export.scrub import Scrubber

@@ -7,7 +7,7 @@ import pytest
 from kubefault.distros import DISTROS
 from kubefault.faults import WriteFile, known_faults
 from kubefault.faults.base import Target
-from kubefault.history import FaultBegan
+from kubefault.judge.history import FaultBegan
 from kubefault.report.export.faults import fault_body
 
 SCRIPTED = {name: fault for name, fault in known_faults().items() if name != "shell"}

@@ -6,8 +6,8 @@ import pytest
 from recordings import FOLDER, NAMES, altered, recorded
 
 from kubefault.errors import InvalidInput
-from kubefault.history import Began, Ended, Entry, History
-from kubefault.verdict import judge
+from kubefault.judge.history import Began, Ended, Entry, History
+from kubefault.judge.verdict import judge
 
 
 def written(history, path):

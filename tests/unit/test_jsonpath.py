@@ -2,7 +2,7 @@
 
 import pytest
 
-from kubefault.observe import jsonpath
+from kubefault.judge import jsonpath
 
 DOCUMENT = {
     "labels": {"example.com/tier": "db", "app": "web"},

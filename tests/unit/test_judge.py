@@ -8,10 +8,10 @@ In `kill-loop`, the fault lasts until it is undone, and is proven only by a late
 import pytest
 from recordings import adding, altered, recorded, until, without
 
-from kubefault.history import Checked, FaultBegan, FaultReport, KnownBug, Trouble
+from kubefault.judge.history import Checked, FaultBegan, FaultReport, KnownBug, Trouble
+from kubefault.judge.verdict import at_best, judge, needs_control
 from kubefault.report.results import Identity, result_of
 from kubefault.settings import LabSpec
-from kubefault.verdict import at_best, judge, needs_control
 
 BROKEN = recorded("duplicates")
 CONTROL = recorded("duplicates-control")

@@ -6,8 +6,8 @@ from types import SimpleNamespace
 import pytest
 from recordings import recorded
 
-from kubefault.history import CensusTaken, History, LeftBehind
-from kubefault.scenario.trial import Trial
+from kubefault.judge.history import CensusTaken, History, LeftBehind
+from kubefault.run.trial import Trial
 
 FOUND = recorded("duplicates").of(LeftBehind)[0].found
 
@@ -35,7 +35,7 @@ class Replay(History):
 def left_behind(monkeypatch):
     def replay(*answers, seconds):
         node = Replay(answers, seconds)
-        monkeypatch.setattr("kubefault.scenario.trial.time", node)
+        monkeypatch.setattr("kubefault.run.trial.time", node)
         trial = SimpleNamespace(history=node, observer=SimpleNamespace(census=node))
         return Trial.left_behind(trial).found
 

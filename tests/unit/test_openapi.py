@@ -6,7 +6,7 @@ import json
 import pytest
 from recordings import FOLDER
 
-from kubefault.observe.openapi import why_not_a_field
+from kubefault.judge.openapi import why_not_a_field
 
 DOCUMENT = json.loads(gzip.decompress((FOLDER / "pod-schema.json.gz").read_bytes()))
 

@@ -9,9 +9,17 @@ from recordings import recorded
 
 from kubefault.bundled import SCENARIOS
 from kubefault.errors import InvalidInput
-from kubefault.history import Checked, Ended, FaultBegan, FaultReport, History, KnownBug, Trouble
+from kubefault.judge.history import (
+    Checked,
+    Ended,
+    FaultBegan,
+    FaultReport,
+    History,
+    KnownBug,
+    Trouble,
+)
+from kubefault.judge.verdict import at_best, judge
 from kubefault.report.export.bash import command, comment, here_document
-from kubefault.verdict import at_best, judge
 
 seeded = settings(
     derandomize=True,

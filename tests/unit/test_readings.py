@@ -2,7 +2,7 @@
 
 import pytest
 
-from kubefault.observe.readings import (
+from kubefault.judge.readings import (
     Doubt,
     Reading,
     all_of,

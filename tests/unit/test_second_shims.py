@@ -3,9 +3,9 @@
 import pytest
 from recordings import NAMES, altered, recorded, without
 
-from kubefault.history import Checked, Entry, FaultBegan, History, ProcessesSeen
-from kubefault.observe.second_shims import second_shim_before_any_fault
-from kubefault.scenario.attempt import Attempt
+from kubefault.judge.history import Checked, Entry, FaultBegan, History, ProcessesSeen
+from kubefault.judge.second_shims import second_shim_before_any_fault
+from kubefault.run.attempt import Attempt
 
 FLAWED = recorded("second-shim")
 

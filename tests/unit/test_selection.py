@@ -3,7 +3,7 @@
 import pytest
 from pydantic import ValidationError
 
-from kubefault.selection import Selection, uid_on_node
+from kubefault.judge.selection import Selection, uid_on_node
 
 POD = {"metadata": {"name": "web", "namespace": "default", "labels": {"app": "web", "on": "true"}}}
 

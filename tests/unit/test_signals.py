@@ -10,7 +10,7 @@ import yaml
 from pydantic import TypeAdapter
 from recordings import NAMES, adding, altered, pick, recorded, without
 
-from kubefault.history import (
+from kubefault.judge.history import (
     CensusTaken,
     Checked,
     FieldRefused,
@@ -22,8 +22,8 @@ from kubefault.history import (
     WatchState,
     Window,
 )
+from kubefault.run.windows import finding_of
 from kubefault.scenario.steps import Step
-from kubefault.scenario.windows import finding_of
 
 BROKEN = recorded("duplicates")
 GAP = altered(BROKEN, WatchState, state="replayed", to={"state": "listed"})

@@ -15,6 +15,7 @@ from kubefault.cli.choosing import (
     the_one_lab,
 )
 from kubefault.errors import InvalidInput
+from kubefault.judge.verdict import Verdict
 from kubefault.progress import log
 from kubefault.scenario.loader import load
 from kubefault.scenario.model import Scenario
@@ -23,7 +24,6 @@ from kubefault.search.flakiness import is_race, tries_for
 from kubefault.search.releases import are_adjacent, ends_of, releases_for
 from kubefault.search.runner import Runner
 from kubefault.settings import SETTINGS
-from kubefault.verdict import Verdict
 
 _LAB_SETTINGS = [name for name in SETTINGS if name != "kubernetes"]
 

@@ -6,8 +6,8 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from kubefault.faults.base import Fault
+from kubefault.judge.selection import Pods
 from kubefault.schema import OneOrMore, matching
-from kubefault.selection import Pods
 
 # These end up inside a profile, where anything else would be read as policy.
 ProfileName = Annotated[str, matching(r"\w[\w.-]*", "a profile's name")]

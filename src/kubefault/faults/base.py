@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import ClassVar, Literal
 
+from kubefault.judge.selection import Selection
 from kubefault.node.layout import Layout
 from kubefault.schema import Model, as_text
-from kubefault.selection import Selection
 
 Phase = Literal["prepare", "inject", "landed", "witness", "undo"]
 KillMode = Literal["process", "control-group", "mixed", "none"]

@@ -6,8 +6,8 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from kubefault.faults.base import Fault
+from kubefault.judge.selection import Pods
 from kubefault.schema import Seconds, matching, problem
-from kubefault.selection import Pods
 
 
 class RemoveController(Fault):

@@ -7,8 +7,8 @@ from pydantic import Field, model_validator
 
 from kubefault.faults.base import Fault, Phase, Target
 from kubefault.faults.paths import NodePath, resolved
+from kubefault.judge.selection import Pods
 from kubefault.schema import Pattern, Seconds, matching, problem
-from kubefault.selection import Pods
 
 _FINDING = Path(__file__).with_name("process.sh")
 

@@ -9,9 +9,9 @@ import yaml
 from kubefault.distros.base import Distro
 from kubefault.errors import StepFailed, unknown_word
 from kubefault.node.node import Node
-from kubefault.observe.api import Api
 from kubefault.providers.base import Fleet, Machine
 from kubefault.providers.kept import KeptLab
+from kubefault.record.api import Api
 from kubefault.settings import node_name
 
 

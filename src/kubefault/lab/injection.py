@@ -2,12 +2,12 @@
 
 from kubefault.errors import StepFailed
 from kubefault.faults.base import Fault, Phase, Target
-from kubefault.history import FaultBegan, FaultReport, FaultState, History, ObjectSeen
+from kubefault.judge.history import FaultBegan, FaultReport, FaultState, History, ObjectSeen
+from kubefault.judge.selection import Selection, uid_on_node
 from kubefault.node.boot import wait_for_next_boot
 from kubefault.node.channel import Result
 from kubefault.node.node import Node
-from kubefault.observe.observer import Observer
-from kubefault.selection import Selection, uid_on_node
+from kubefault.record.observer import Observer
 
 
 class Injection:

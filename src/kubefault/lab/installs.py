@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from kubefault.lab.cluster import Cluster
 from kubefault.lab.injection import Injection
-from kubefault.observe.census import INSTALLED_SCRIPT, Installed, parse_installed
+from kubefault.record.census import INSTALLED_SCRIPT, Installed, parse_installed
 
 
 class Installs:

@@ -2,7 +2,7 @@
 
 from copy import deepcopy
 
-from kubefault.observe.api import Json
+from kubefault.judge.history import Json
 from kubefault.schema import merged
 from kubefault.settings import version_key
 

@@ -4,10 +4,11 @@ import time
 from collections.abc import Callable
 
 from kubefault.errors import LabError
+from kubefault.judge.history import Json
 from kubefault.lab.cluster import Cluster
 from kubefault.lab.evidence import showing_logs_on_error
 from kubefault.lab.pods import pod_manifest
-from kubefault.observe.api import PODS, ApiError, Json
+from kubefault.record.api import PODS, ApiError
 
 _STAGE_SECONDS = 300
 

@@ -17,7 +17,7 @@ from kubefault.scenario.sniff import is_scenario
 
 if TYPE_CHECKING:
     from kubefault.node.node import Node
-    from kubefault.scenario.python import Lab
+    from kubefault.run.python import Lab
 
 _MARKS = {
     "lab": "runs on a kubefault VM; takes the keys of a scenario's `lab:`, and `reproduces`",
@@ -117,7 +117,7 @@ def node(request: pytest.FixtureRequest) -> "Node":
 def _lab_for(request: pytest.FixtureRequest) -> "Lab":
     if LAB_TEST not in request.node.stash:
         pytest.fail(f"the fixture `{request.fixturename}` needs @pytest.mark.lab", pytrace=False)
-    from kubefault.scenario.python import Lab
+    from kubefault.run.python import Lab
 
     test = request.node.stash[LAB_TEST]
     return Lab(lambda: test.attempt.trial, request.path.parent)

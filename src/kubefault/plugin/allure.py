@@ -11,7 +11,7 @@ from typing import Any
 import allure_commons.model2 as model
 from allure_commons.types import AttachmentType, LinkType
 
-from kubefault.history import Began
+from kubefault.judge.history import Began
 from kubefault.report.results import Result, category_of
 from kubefault.report.steps import steps_of
 from kubefault.report.stored import StoredTest, StoredTrial

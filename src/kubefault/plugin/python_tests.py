@@ -6,7 +6,7 @@ import pytest
 from pydantic import Field, ValidationError
 
 from kubefault.errors import KubefaultError
-from kubefault.history import Trouble
+from kubefault.judge.history import Trouble
 from kubefault.node.host import testinfra_host
 from kubefault.plugin.reporting import CASE_PARAMETER, LAB_TEST
 from kubefault.plugin.running import Case, LabTest, cases, fail_unless_passed

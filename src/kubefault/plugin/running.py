@@ -7,18 +7,18 @@ from dataclasses import dataclass, replace
 import pytest
 
 from kubefault.errors import LabError
-from kubefault.history import History
+from kubefault.judge.history import History
+from kubefault.judge.verdict import Judgement
 from kubefault.lab.template import Template
 from kubefault.plugin.options import lab_settings, own_binaries
 from kubefault.plugin.reporting import Reporter
 from kubefault.progress import log
 from kubefault.report.results import Identity, Result, result_of
-from kubefault.scenario.attempt import Attempt
+from kubefault.run.attempt import Attempt
 from kubefault.scenario.model import Reproduces
 from kubefault.scenario.requirements import Requirements
 from kubefault.scenario.steps import BaseStep
 from kubefault.settings import LabSpec
-from kubefault.verdict import Judgement
 
 _TEMPLATES = pytest.StashKey[dict[str, Template | LabError]]()
 

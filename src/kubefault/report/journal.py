@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
-from kubefault.history import Began
+from kubefault.judge.history import Began
 from kubefault.report.stored import StoredTrial
 
 _LINE = re.compile(r"^(\w{3} \d\d \d\d:\d\d:\d\d\.\d{6}) (.*)$", re.MULTILINE)

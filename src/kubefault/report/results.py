@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from kubefault.history import Began, Checked, History, LeftBehind
+from kubefault.judge.history import Began, Checked, History, LeftBehind
+from kubefault.judge.verdict import NOT_REPRODUCED, Judgement, faults_of
 from kubefault.settings import LabSpec
-from kubefault.verdict import NOT_REPRODUCED, Judgement, faults_of
 
 Result = dict[str, Any]
 

@@ -5,7 +5,7 @@ from typing import Literal
 
 from pydantic import TypeAdapter, ValidationError
 
-from kubefault.history import Checked, Entry, History, StepBegan, StepEnded, Trouble
+from kubefault.judge.history import Checked, Entry, History, StepBegan, StepEnded, Trouble
 from kubefault.scenario.steps import BaseStep, CheckStep, IdleStep, Step
 
 State = Literal["done", "held", "violated", "unknown", "failed"]

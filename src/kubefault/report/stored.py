@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 
 from kubefault.errors import InvalidInput
-from kubefault.history import History
+from kubefault.judge.history import History
 from kubefault.report.results import Result
 from kubefault.report.run_folder import SUMMARY_FORMAT
 

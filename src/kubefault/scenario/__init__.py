@@ -1,1 +1,1 @@
-"""Scenarios: from YAML or Python to typed steps, and from steps to a history."""
+"""The scenario format: from text to typed steps, with file and line. It needs no VM."""

@@ -5,13 +5,13 @@ from types import UnionType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
 from kubefault.faults import known_faults
-from kubefault.observe.conditions import CONDITION_KINDS, BaseCondition
+from kubefault.judge.conditions import CONDITION_KINDS, BaseCondition
+from kubefault.judge.selection import Selection
 from kubefault.scenario.loader import FORMAT, Variant
 from kubefault.scenario.model import Reproduces, Scenario
 from kubefault.scenario.requirements import Limits, Requirements
 from kubefault.scenario.steps import STEP_KINDS, BaseStep, FaultStep, FileOptions
 from kubefault.schema import Model
-from kubefault.selection import Selection
 from kubefault.settings import CHOICES
 
 Schema = dict[str, Any]

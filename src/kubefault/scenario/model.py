@@ -6,7 +6,7 @@ from typing import Annotated, Self
 from pydantic import Field, model_validator
 
 from kubefault.errors import unknown_word
-from kubefault.observe.conditions import Condition
+from kubefault.judge.conditions import Condition
 from kubefault.scenario.requirements import Limits, Requirements, Versions
 from kubefault.scenario.steps import BaseStep, CheckStep, FaultStep, Step, UndoStep
 from kubefault.schema import Model, OneOrMore, Text, matching, problem

@@ -8,7 +8,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from kubefault.errors import unknown_word
 from kubefault.faults import Fault, known_faults
-from kubefault.observe.conditions import BaseCondition, Condition, Not
+from kubefault.judge.conditions import BaseCondition, Condition, Not
 from kubefault.schema import (
     Model,
     NodeName,

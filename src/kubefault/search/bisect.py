@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from kubefault.errors import KubefaultError
+from kubefault.judge.verdict import Verdict
 from kubefault.search.flakiness import HOLDS_IF_FLAKY
-from kubefault.verdict import Verdict
 
 _INCONCLUSIVE_TRIES = 2
 

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from kubefault.bundled import SCENARIOS
-from kubefault.history import ObjectSeen
-from kubefault.observe.conditions import BaseCondition, Event, Journal
+from kubefault.judge.conditions import BaseCondition, Event, Journal
+from kubefault.judge.history import ObjectSeen
 from kubefault.report.stored import StoredTrial
 from kubefault.scenario.loader import load
 from kubefault.scenario.model import Reproduces, Scenario

@@ -4,16 +4,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from kubefault.errors import KubefaultError
-from kubefault.history import Began, Entry, History, StepBegan, StepEnded
 from kubefault.images.cache import discard
+from kubefault.judge.conditions import BaseCondition
+from kubefault.judge.history import Began, Entry, History, StepBegan, StepEnded
 from kubefault.lab.cluster import Cluster
 from kubefault.lab.readiness import wait_for_api_server
 from kubefault.lab.template import Template
-from kubefault.observe.conditions import BaseCondition
 from kubefault.progress import log
+from kubefault.run.trial import Trial
 from kubefault.scenario.model import Scenario
 from kubefault.scenario.steps import BaseStep, CheckStep, FaultStep, UndoStep
-from kubefault.scenario.trial import Trial
 from kubefault.settings import LabSpec
 
 # Steps that take less are run again: a snapshot takes about a third of this, and 1 to 3 GB.

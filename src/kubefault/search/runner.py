@@ -9,7 +9,7 @@ from kubefault.lab.template import Template
 from kubefault.report.results import Identity, Result, result_of
 from kubefault.report.run_folder import RunFolder, new_run_id
 from kubefault.report.running_report import RunningReport
-from kubefault.scenario.attempt import Attempt
+from kubefault.run.attempt import Attempt
 from kubefault.scenario.model import Scenario
 from kubefault.search.checkpoints import Checkpoint
 from kubefault.settings import LabSpec

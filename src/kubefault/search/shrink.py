@@ -7,12 +7,12 @@ from functools import partial
 from pydantic import BaseModel, ValidationError
 
 from kubefault.errors import KubefaultError
+from kubefault.judge.selection import Selection
 from kubefault.progress import log
 from kubefault.scenario.model import Scenario
 from kubefault.search.draft import Data, Draft
 from kubefault.search.flakiness import tries_for
 from kubefault.search.sighting import Sighting, Trials
-from kubefault.selection import Selection
 
 Run = Callable[[Draft], Sighting]
 Edit = tuple[str, Callable[[Draft], Draft]]

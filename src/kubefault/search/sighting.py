@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Protocol, Self
 
 from kubefault.errors import LabError
-from kubefault.history import Began, Checked, History, KnownBug, LeftBehind, ObjectSeen
+from kubefault.judge.history import Began, Checked, History, KnownBug, LeftBehind, ObjectSeen
+from kubefault.judge.verdict import Verdict, at_best, judge
 from kubefault.report.stored import StoredTest
 from kubefault.search.draft import Data, Draft
-from kubefault.verdict import Verdict, at_best, judge
 
 # What Kubernetes adds to the name of a pod that a controller makes. It never has a vowel.
 _GENERATED = re.compile(r"-[bcdfghj-np-tv-xz2-9]{5,10}\b")

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from kubefault.bundled import LAB, PROVISIONING
 from kubefault.errors import InvalidInput
-from kubefault.history import Began, Entry
 from kubefault.images.archive import as_root
+from kubefault.judge.history import Began, Entry
 from kubefault.report.changes import tallies
 from kubefault.report.export.issue import issue_text
 from kubefault.report.export.script import reproducer

@@ -1,8 +1,7 @@
 """The shell form of each condition. `shell/conditions.sh` has the functions that it calls."""
 
 from kubefault.errors import InvalidInput
-from kubefault.node.layout import Layout
-from kubefault.observe.conditions import (
+from kubefault.judge.conditions import (
     AllOf,
     AnyOf,
     BaseCondition,
@@ -17,9 +16,10 @@ from kubefault.observe.conditions import (
     SameContainers,
     Shell,
 )
+from kubefault.judge.selection import Selection
+from kubefault.node.layout import Layout
 from kubefault.report.export.bash import command, identifier
 from kubefault.schema import as_text
-from kubefault.selection import Selection
 
 _COUNTED_KINDS = (None, "process", "shim", "cgroup", "directory", "mount")
 

@@ -4,7 +4,7 @@ import re
 from typing import get_args
 
 from kubefault.faults.base import Phase
-from kubefault.history import FaultBegan
+from kubefault.judge.history import FaultBegan
 from kubefault.report.export.bash import pruned, word
 
 _PHASES: tuple[str, ...] = get_args(Phase)

@@ -6,9 +6,17 @@ from collections.abc import Iterator
 import yaml
 from pydantic import TypeAdapter
 
-from kubefault.history import Began, Checked, FaultBegan, History, KnownBug, LeftBehind, ObjectSeen
-from kubefault.observe.api import Json
-from kubefault.observe.conditions import BaseCondition, Condition, Journal
+from kubefault.judge.conditions import BaseCondition, Condition, Journal
+from kubefault.judge.history import (
+    Began,
+    Checked,
+    FaultBegan,
+    History,
+    Json,
+    KnownBug,
+    LeftBehind,
+    ObjectSeen,
+)
 from kubefault.report.changes import Tally
 from kubefault.report.export.script import steps_that_matter
 from kubefault.report.export.templates import render

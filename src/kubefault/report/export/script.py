@@ -8,10 +8,10 @@ import yaml
 
 from kubefault.errors import InvalidInput
 from kubefault.faults.base import Target
-from kubefault.history import Began, FaultBegan, History
+from kubefault.judge.conditions import BaseCondition, Gone, ObjectIs, SameContainers, selection_of
+from kubefault.judge.history import Began, FaultBegan, History, Json
+from kubefault.judge.selection import Selection
 from kubefault.lab.pods import for_version
-from kubefault.observe.api import Json
-from kubefault.observe.conditions import BaseCondition, Gone, ObjectIs, SameContainers, selection_of
 from kubefault.report.export.bash import code, command, comment, here_document, identifier, pruned
 from kubefault.report.export.conditions import ConditionWriter, objects
 from kubefault.report.export.faults import fault_body
@@ -19,7 +19,7 @@ from kubefault.report.export.settings import StockNode
 from kubefault.report.export.templates import render
 from kubefault.report.results import Result
 from kubefault.report.steps import RanStep, steps_of
-from kubefault.scenario.actions import manifest_of, readiness_of
+from kubefault.run.actions import manifest_of, readiness_of
 from kubefault.scenario.steps import (
     Action,
     ApplyStep,
@@ -32,7 +32,6 @@ from kubefault.scenario.steps import (
     UndoStep,
     WaitStep,
 )
-from kubefault.selection import Selection
 
 _SHELL = Path(__file__).with_name("shell")
 

@@ -10,7 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from kubefault.history import History, ObjectSeen, StepBegan
+from kubefault.judge.history import History, ObjectSeen, StepBegan
 
 # It is also valid base64, so a scrubbed Secret can still be applied.
 REMOVED = "REDACTED"

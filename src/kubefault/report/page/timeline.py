@@ -6,16 +6,23 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import groupby
 
-from kubefault.history import Entry, FaultReport, History, ObjectSeen, Process, ProcessesSeen
-from kubefault.observe.api import Json
-from kubefault.observe.census import short_name
-from kubefault.observe.processes import leaders
+from kubefault.judge.containers import leaders
+from kubefault.judge.history import (
+    Entry,
+    FaultReport,
+    History,
+    Json,
+    ObjectSeen,
+    Process,
+    ProcessesSeen,
+)
+from kubefault.judge.leftovers import short_name
+from kubefault.judge.selection import uid_on_node
+from kubefault.judge.verdict import faults_of
 from kubefault.report.journal import Line, journal_lines
 from kubefault.report.steps import steps_of
 from kubefault.report.stored import StoredTrial
 from kubefault.scenario.steps import CheckStep, FaultStep
-from kubefault.selection import uid_on_node
-from kubefault.verdict import faults_of
 
 _MOST_LANES = 40
 _MOST_SPANS = 200

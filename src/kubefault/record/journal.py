@@ -4,9 +4,9 @@ import json
 import shlex
 from typing import Any
 
-from kubefault.history import History, JournalLine, JournalRead
+from kubefault.judge.history import History, JournalLine, JournalRead
 from kubefault.node.node import Node
-from kubefault.observe.clocks import Clocks
+from kubefault.record.clocks import Clocks
 
 _JOURNALCTL = "journalctl -q --all -o json --output-fields=MESSAGE"
 # AppArmor's denials reach the journal through the audit socket, where that is on.

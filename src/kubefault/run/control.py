@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from kubefault.history import History, StepBegan, StepEnded
+from kubefault.judge.history import History, StepBegan, StepEnded
+from kubefault.judge.verdict import violated_checks
 from kubefault.scenario.steps import Action, BaseStep, CheckStep, FaultStep, IdleStep, UndoStep
-from kubefault.verdict import violated_checks
 
 
 def control_steps(steps: Sequence[BaseStep], history: History) -> list[BaseStep]:

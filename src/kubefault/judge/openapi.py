@@ -1,8 +1,8 @@
 """Telling a field that is absent just now from one that no object of its kind can ever have."""
 
 from kubefault.errors import unknown_word
-from kubefault.observe.api import Json
-from kubefault.observe.jsonpath import Each, Path, parse
+from kubefault.judge.history import Json
+from kubefault.judge.jsonpath import Each, Path, parse
 
 
 def why_not_a_field(document: Json, kind: str, field: str) -> str:

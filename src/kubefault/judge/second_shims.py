@@ -4,7 +4,7 @@ A container joins its pod's shim only if it connects within 100 ms. Otherwise it
 which takes over the socket, and containerd kills the pod's sandbox when it next starts.
 """
 
-from kubefault.history import FaultBegan, History, Process, ProcessesSeen, Trouble
+from kubefault.judge.history import FaultBegan, History, Process, ProcessesSeen, Trouble
 
 
 def second_shim_before_any_fault(history: History) -> Trouble | None:

@@ -9,14 +9,14 @@ from pydantic import TypeAdapter, ValidationError
 
 from kubefault.errors import InvalidInput, StepFailed
 from kubefault.faults import Fault
-from kubefault.history import Checked, Leftover
+from kubefault.judge.conditions import Leftovers, Shell, selection_of
+from kubefault.judge.history import Checked, Leftover
 from kubefault.node.node import Node
-from kubefault.observe.conditions import Leftovers, Shell, selection_of
-from kubefault.observe.observer import ALWAYS_WATCHED
+from kubefault.record.observer import ALWAYS_WATCHED
+from kubefault.run.trial import Trial
 from kubefault.scenario.loader import read_manifests
 from kubefault.scenario.model import misfit
 from kubefault.scenario.steps import BaseStep, CheckStep, FaultStep, Since, Step
-from kubefault.scenario.trial import Trial
 from kubefault.schema import first_problem
 
 Condition = Mapping[str, Any]

@@ -3,11 +3,11 @@
 import time
 from collections.abc import Sequence
 
-from kubefault.history import FaultBegan, History, StepBegan, Window
-from kubefault.observe.conditions import BaseCondition
-from kubefault.observe.observer import Observer
-from kubefault.observe.readings import Finding, at_some_point, throughout
-from kubefault.observe.signals import signal
+from kubefault.judge.conditions import BaseCondition
+from kubefault.judge.history import FaultBegan, History, StepBegan, Window
+from kubefault.judge.readings import Finding, at_some_point, throughout
+from kubefault.judge.signals import signal
+from kubefault.record.observer import Observer
 from kubefault.scenario.steps import CheckStep, Since
 
 # How long past its deadline a check waits for a sample, or for normal cleanup, that is under way.

@@ -14,8 +14,7 @@ from urllib.parse import quote
 import httpx
 
 from kubefault.errors import KubefaultError, unknown_word
-
-Json = dict[str, Any]
+from kubefault.judge.history import Json
 
 _REQUEST_SECONDS = 30
 

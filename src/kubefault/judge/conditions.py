@@ -6,10 +6,10 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, StrictBool, model_validator
 
-from kubefault.history import LeftoverKind
-from kubefault.observe import jsonpath
+from kubefault.judge import jsonpath
+from kubefault.judge.history import LeftoverKind
+from kubefault.judge.selection import Pods, Selection
 from kubefault.schema import Model, NodeName, Pattern, Text, as_text, one_of, problem
-from kubefault.selection import Pods, Selection
 
 
 class BaseCondition(Model):

@@ -6,28 +6,24 @@ runs without the API, so it also counts if the API has never heard of it.
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
-from typing import get_args
 
-from kubefault.history import (
-    CensusTaken,
+from kubefault.judge.containers import copies_in
+from kubefault.judge.history import (
     History,
     Leftover,
     LeftoverKind,
     ObjectSeen,
     ProcessesSeen,
 )
-from kubefault.observe import processes
-from kubefault.observe.api import Json
-from kubefault.observe.processes import CONTAINER_ID, copies_in, parse_processes, pod_uid_in
-from kubefault.selection import uid_on_node
+from kubefault.judge.leftovers import short_name
+from kubefault.judge.selection import uid_on_node
+from kubefault.record import processes
+from kubefault.record.processes import CONTAINER_ID, parse_processes, pod_uid_in
 
 INSTALLED_SCRIPT = Path(__file__).with_name("installed.sh").read_text()
 SCRIPT = processes.SCRIPT + INSTALLED_SCRIPT + Path(__file__).with_suffix(".sh").read_text()
-
-# Normal cleanup is over well within this; what lasts longer has been left behind.
-SETTLE_SECONDS = 20
 
 # containerd loads it with the first container that needs it, and keeps it.
 _DEFAULT_PROFILE = "cri-containerd.apparmor.d"
@@ -54,30 +50,6 @@ def find_leftovers(node: str, output: str, history: History) -> list[Leftover]:
         Leftover(kind=kind, node=node, what=what, pod=census.names.get(uid, uid) or None)
         for kind, what, uid in found
     ]
-
-
-def settled(censuses: Iterable[CensusTaken]) -> Iterator[tuple[CensusTaken, list[Leftover]]]:
-    """Each census, with those of its findings that have outlasted normal cleanup."""
-    since: dict[Leftover, float] = {}
-    for census in censuses:
-        # A busy guest is slow to answer. A finding may date from the last moment of one census
-        # and be gone just after the first moment of the next.
-        ended = census.at + census.seconds
-        since = {leftover: since.get(leftover, ended) for leftover in census.found}
-        yield census, [f for f in census.found if census.at - since[f] >= SETTLE_SECONDS]
-
-
-def describe(found: list[Leftover]) -> str:
-    if not found:
-        return "no leftovers"
-    counts = Counter(leftover.kind for leftover in found)
-    tally = ", ".join(f"{counts[k]} {k}" for k in get_args(LeftoverKind) if counts[k])
-    return f"left behind: {tally}; the first is {found[0]}"
-
-
-def short_name(pod: Json) -> str:
-    metadata = pod["metadata"]
-    return f"{metadata['namespace']}/{metadata['name']}".removeprefix("default/")
 
 
 class _Census:

@@ -4,10 +4,11 @@ import shlex
 import time
 
 from kubefault.errors import StepFailed
+from kubefault.judge.conditions import ObjectIs
+from kubefault.judge.history import Json
 from kubefault.lab.cluster import Cluster
 from kubefault.lab.pods import for_version, pod_manifest
-from kubefault.observe.api import ApiError, Json
-from kubefault.observe.conditions import ObjectIs
+from kubefault.record.api import ApiError
 from kubefault.scenario.steps import Action, FileStep, PodStep, WaitStep
 
 

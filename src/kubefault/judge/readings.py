@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from enum import IntEnum
 from itertools import dropwhile, groupby
 
-from kubefault.history import CheckVerdict
+from kubefault.judge.history import CheckVerdict
 
 
 class Doubt(IntEnum):

@@ -3,8 +3,8 @@
 import threading
 from typing import Literal
 
-from kubefault.history import History, ObjectSeen, WatchState
-from kubefault.observe.api import Api, ApiError, Json, Resource
+from kubefault.judge.history import History, Json, ObjectSeen, WatchState
+from kubefault.record.api import Api, ApiError, Resource
 
 _WATCH_SECONDS = 3600
 _TOO_OLD = 410

@@ -1,10 +1,9 @@
 """The node's own account of what runs in pods, whatever the runtime and the API believe."""
 
 import re
-from collections import defaultdict
 from pathlib import Path
 
-from kubefault.history import Process
+from kubefault.judge.history import Process
 
 SCRIPT = Path(__file__).with_suffix(".sh").read_text()
 
@@ -21,24 +20,6 @@ def pod_uid_in(cgroup: str) -> str:
 def parse_processes(output: str) -> list[Process]:
     rows = [line.split("\t", 4)[1:] for line in output.split("\n") if line.startswith("process\t")]
     return [process for row in rows if (process := _process(*row))]
-
-
-def leaders(processes: list[Process]) -> list[Process]:
-    """The first process of each container. Its children come and go; it does not."""
-    first: dict[str, Process] = {}
-    for process in sorted(processes, key=lambda p: (p.started, p.pid)):
-        if process.container_id and not process.is_shim:
-            first.setdefault(process.container_id, process)
-    return list(first.values())
-
-
-def copies_in(processes: list[Process]) -> list[Process]:
-    """One process a copy. A pod runs as many times as its most numerous container does."""
-    by_pod: dict[str, dict[str, list[Process]]] = defaultdict(lambda: defaultdict(list))
-    for process in leaders(processes):
-        if process.container_name:
-            by_pod[process.pod_uid][process.container_name].append(process)
-    return [p for containers in by_pod.values() for p in max(containers.values(), key=len)]
 
 
 def _process(cgroup: str, container_name: str, stat: str, command: str) -> Process | None:

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from kubefault.history import History, KnownBug
-from kubefault.observe.conditions import BaseCondition
-from kubefault.observe.observer import Observer
+from kubefault.judge.conditions import BaseCondition
+from kubefault.judge.history import History, KnownBug
+from kubefault.record.observer import Observer
+from kubefault.run.windows import Windows
 from kubefault.scenario.model import Reproduces
-from kubefault.scenario.windows import Windows
 
 
 class Signatures:

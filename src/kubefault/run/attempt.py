@@ -6,15 +6,15 @@ from contextlib import suppress
 from pathlib import Path
 
 from kubefault.errors import KubefaultError, LabError
-from kubefault.history import Entry, History, StepEnded, Trouble
+from kubefault.judge.history import Entry, History, StepEnded, Trouble
+from kubefault.judge.second_shims import second_shim_before_any_fault
+from kubefault.judge.verdict import Judgement, at_best, judge, needs_control, violated_checks
 from kubefault.lab.template import Template
-from kubefault.observe.second_shims import second_shim_before_any_fault
 from kubefault.progress import log
-from kubefault.scenario.control import control_steps
+from kubefault.run.control import control_steps
+from kubefault.run.trial import Trial
 from kubefault.scenario.model import Reproduces
 from kubefault.scenario.steps import BaseStep
-from kubefault.scenario.trial import Trial
-from kubefault.verdict import Judgement, at_best, judge, needs_control, violated_checks
 
 
 class Attempt:

@@ -13,6 +13,7 @@ from kubefault.errors import InvalidInput, KubefaultError, LabError
 
 FORMAT = 1
 
+Json = dict[str, Any]
 CheckVerdict = Literal["held", "violated", "unknown"]
 
 

@@ -4,12 +4,11 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
-from kubefault.history import FieldRefused, History, ObjectSeen, WatchState, Window
-from kubefault.observe import jsonpath
-from kubefault.observe.api import Json
-from kubefault.observe.conditions import Event, Gone, ObjectIs
-from kubefault.observe.readings import Doubt, Reading, Signal, reading, watched
-from kubefault.selection import Selection
+from kubefault.judge import jsonpath
+from kubefault.judge.conditions import Event, Gone, ObjectIs
+from kubefault.judge.history import FieldRefused, History, Json, ObjectSeen, WatchState, Window
+from kubefault.judge.readings import Doubt, Reading, Signal, reading, watched
+from kubefault.judge.selection import Selection
 
 Truth = tuple[bool | None, str]
 

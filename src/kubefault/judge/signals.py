@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from typing import Any
 
-from kubefault.history import History, Window
-from kubefault.observe import api_signals, conditions, node_signals
-from kubefault.observe.conditions import AllOf, AnyOf, BaseCondition, Not, ObjectIs, selection_of
-from kubefault.observe.readings import Signal, all_of, any_of, negated
+from kubefault.judge import api_signals, conditions, node_signals
+from kubefault.judge.conditions import AllOf, AnyOf, BaseCondition, Not, ObjectIs, selection_of
+from kubefault.judge.history import History, Window
+from kubefault.judge.readings import Signal, all_of, any_of, negated
 
 _LEAVES: dict[type[BaseCondition], Callable[[Any, History, Window, float], Signal]] = {
     conditions.Gone: api_signals.gone_signal,

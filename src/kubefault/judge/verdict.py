@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from kubefault.history import (
+from kubefault.judge.history import (
     Checked,
     Ended,
     Entry,

@@ -5,7 +5,10 @@ import textwrap
 from collections.abc import Callable
 from itertools import groupby
 
-from kubefault.history import (
+from kubefault.judge.api_signals import Truth, versions_of
+from kubefault.judge.conditions import Copies, Journal, Leftovers, SameContainers, Shell
+from kubefault.judge.containers import copies_in, leaders
+from kubefault.judge.history import (
     CensusTaken,
     History,
     JournalLine,
@@ -16,12 +19,9 @@ from kubefault.history import (
     ShellSeen,
     Window,
 )
-from kubefault.observe.api_signals import Truth, versions_of
-from kubefault.observe.census import describe, settled, short_name
-from kubefault.observe.conditions import Copies, Journal, Leftovers, SameContainers, Shell
-from kubefault.observe.processes import copies_in, leaders
-from kubefault.observe.readings import Doubt, Reading, Signal, reading, sampled, watched
-from kubefault.selection import Selection, uid_on_node
+from kubefault.judge.leftovers import describe, settled, short_name
+from kubefault.judge.readings import Doubt, Reading, Signal, reading, sampled, watched
+from kubefault.judge.selection import Selection, uid_on_node
 
 
 def copies_signal(condition: Copies, history: History, window: Window, start: float) -> Signal:

@@ -7,7 +7,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from kubefault.errors import GuestTooSlow, KubefaultError, LabError, StepFailed
-from kubefault.history import (
+from kubefault.judge.conditions import BaseCondition
+from kubefault.judge.history import (
     Began,
     CensusTaken,
     Checked,
@@ -20,21 +21,22 @@ from kubefault.history import (
     Trouble,
     Window,
 )
+from kubefault.judge.leftovers import settled
+from kubefault.judge.verdict import violated_checks
 from kubefault.lab.cluster import Cluster
 from kubefault.lab.evidence import gather_logs
 from kubefault.lab.injection import Injection
 from kubefault.lab.installs import Installs
 from kubefault.lab.speed import slowness_of
 from kubefault.lab.template import Template
-from kubefault.observe.api import ApiError
-from kubefault.observe.census import settled
-from kubefault.observe.conditions import BaseCondition
-from kubefault.observe.observer import Observer
 from kubefault.progress import log, still_going
 from kubefault.providers.base import last_words
-from kubefault.scenario import actions
+from kubefault.record.api import ApiError
+from kubefault.record.observer import Observer
+from kubefault.run import actions
+from kubefault.run.signatures import Signatures
+from kubefault.run.windows import Windows
 from kubefault.scenario.model import Reproduces
-from kubefault.scenario.signatures import Signatures
 from kubefault.scenario.steps import (
     ApplyStep,
     BaseStep,
@@ -48,8 +50,6 @@ from kubefault.scenario.steps import (
     UndoStep,
     WaitStep,
 )
-from kubefault.scenario.windows import Windows
-from kubefault.verdict import violated_checks
 
 _KEPT_OUTPUT = 4096
 

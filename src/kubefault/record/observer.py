@@ -6,14 +6,9 @@ from contextlib import ExitStack, contextmanager
 from functools import partial
 
 from kubefault.errors import StepFailed, unknown_word
-from kubefault.history import CensusTaken, FieldRefused, History, ProcessesSeen, ShellSeen
-from kubefault.node.channel import Result
-from kubefault.node.node import Node
-from kubefault.observe import census, jsonpath, processes
-from kubefault.observe.api import Api, ApiError
-from kubefault.observe.api_signals import versions_of
-from kubefault.observe.clocks import Clocks
-from kubefault.observe.conditions import (
+from kubefault.judge import jsonpath
+from kubefault.judge.api_signals import versions_of
+from kubefault.judge.conditions import (
     BaseCondition,
     Copies,
     Journal,
@@ -23,10 +18,16 @@ from kubefault.observe.conditions import (
     Shell,
     selection_of,
 )
-from kubefault.observe.journal import JournalReader
-from kubefault.observe.openapi import why_not_a_field
-from kubefault.observe.sampler import Sampler
-from kubefault.observe.watch import Watch
+from kubefault.judge.history import CensusTaken, FieldRefused, History, ProcessesSeen, ShellSeen
+from kubefault.judge.openapi import why_not_a_field
+from kubefault.node.channel import Result
+from kubefault.node.node import Node
+from kubefault.record import census, processes
+from kubefault.record.api import Api, ApiError
+from kubefault.record.clocks import Clocks
+from kubefault.record.journal import JournalReader
+from kubefault.record.sampler import Sampler
+from kubefault.record.watch import Watch
 
 ALWAYS_WATCHED = ("pod", "event", "node")
 

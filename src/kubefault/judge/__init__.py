@@ -1,0 +1,1 @@
+"""From what was recorded to a verdict: plain data and pure functions. No VM, no clock."""

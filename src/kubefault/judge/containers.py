@@ -1,0 +1,23 @@
+"""Containers and copies of pods, as a node's processes show them."""
+
+from collections import defaultdict
+
+from kubefault.judge.history import Process
+
+
+def leaders(processes: list[Process]) -> list[Process]:
+    """The first process of each container. Its children come and go; it does not."""
+    first: dict[str, Process] = {}
+    for process in sorted(processes, key=lambda p: (p.started, p.pid)):
+        if process.container_id and not process.is_shim:
+            first.setdefault(process.container_id, process)
+    return list(first.values())
+
+
+def copies_in(processes: list[Process]) -> list[Process]:
+    """One process a copy. A pod runs as many times as its most numerous container does."""
+    by_pod: dict[str, dict[str, list[Process]]] = defaultdict(lambda: defaultdict(list))
+    for process in leaders(processes):
+        if process.container_name:
+            by_pod[process.pod_uid][process.container_name].append(process)
+    return [p for containers in by_pod.values() for p in max(containers.values(), key=len)]

@@ -1,0 +1,1 @@
+"""What writes the history: watches, the journal, samplers and the census."""
