@@ -1,0 +1,1 @@
+"""Finding secret values in what a test wrote down."""

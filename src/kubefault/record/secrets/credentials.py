@@ -1,0 +1,279 @@
+"""The credentials that a text or a piece of JSON gives away by itself.
+
+Each search starts from a literal, which keeps it quick on a long log.
+"""
+
+import json
+import re
+import shlex
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+from urllib.parse import unquote
+
+from kubefault.judge.masking import MASK
+from kubefault.record.secrets.manifests import in_manifests
+from kubefault.record.secrets.spellings import from_base64, is_opaque, to_bytes
+from kubefault.record.secrets.values import (
+    Credential,
+    credential,
+    is_binary,
+    is_expansion,
+    is_public,
+    may_be_credential,
+    names_a_credential,
+)
+from kubefault.schema import as_text
+
+_QUOTE = r"""(?:\\*["'])?"""
+_QUOTED = {
+    "'": re.compile(r"""(?:'"'"'|'\\''|''|[^'\n])*(?=')"""),
+    '"': re.compile(r'(?:\\.|[^"\\\n])*(?=")'),
+}
+_BARE = re.compile(r"""(?:\\[^\w"'\\\n]|,(?![\w.-]+[=:]|[\s"']|$)|[^\s"'\\,;&|)}`])+""")
+_REGEX = re.compile(r"\.[*+]|\\[wdSs]|\[\^|\[\w-\w|^[(\[{<*]|^\.\.\.")
+
+_HINTS = ("pass", "pw", "token", "secret", "credential", "key", "auth")
+_SIGN = re.compile(rf"{_QUOTE}[ \t]?[:=][ \t]*| +")
+_NAME = re.compile(r"[\w.-]*")
+_VALUE_KEY = rf"{_QUOTE}[vV]alue{_QUOTE}:[ \t]*"
+_NAME_KEY = rf"[nN]ame{_QUOTE}:[ \t]*{_QUOTE}"
+_THEN_VALUE = re.compile(rf"{_QUOTE}(?:(,)\s*|[ \t]*\r?\n[ \t]*){_VALUE_KEY}")
+_AFTER_VALUE = re.compile(rf"(?:- |(\{{)\s*){_VALUE_KEY}(?=.*(?:,|\n)\s*{_QUOTE}{_NAME_KEY}\Z)")
+
+_LITERAL = re.compile(r"""--from-literal[= ](["']?)([\w.-]+)=""")
+_USER = re.compile(r"""-u(?:ser)?[ =](["']?)[\w.@-]+:""")
+_URL = re.compile(r"""://([^\s/:"']*):((?:(?!://)[^\s"])*[^\s"/])@(?!sha\d+:)(?=[\w\[$])""")
+_URL_TOKEN = re.compile(r"://([\w-]{16,})@")
+_PORT = re.compile(r"(?:80|443|\d{4,5})[/?#,']")
+_SHAPES = {
+    "JSON web token": re.compile(r"(eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)"),
+    "bearer token": re.compile(r"earer(?<=\b[Bb]earer) +(?![a-z]+\b(?![.-]\w))([\w.~+/=-]{8,})"),
+    # An event's name looks the same, but in hexadecimal.
+    "bootstrap token": re.compile(
+        r"\.(?<=\b[a-z0-9]{6}\.)(?![0-9a-f]{16}|[a-z]{16})([a-z0-9]{16})\b"
+    ),
+}
+_BASIC = re.compile(r"""uthorization["']?: *\[?["']?[Bb]asic +([\w+/=]{8,})""")
+_KEY_BEGINS = re.compile(r"-----BEGIN [A-Z ]*PRIVATE KEY(?: BLOCK)?-----")
+_KEY_ENDS = r"-----END [A-Z ]*-----"
+_WHOLE_KEY = re.compile(rf"(?:[\w\s+/=]|\\+[nr])++{_KEY_ENDS}")
+_KEY_LINE = re.compile(r"([\w+/]{16,}=*|[\w+/]+=+)[\"']?(?=\s*$|\\+n)|(?<=\A\n)([\w+/]+)", re.M)
+_BLOB = re.compile(r"(?<![A-Za-z0-9+/])[A-Za-z0-9+/]{40,}={0,2}")
+
+
+def in_text(text: str) -> Iterator[Credential]:
+    for search in (in_manifests, _literals, _named, _in_urls, _by_shape, _private_keys):
+        yield from (found for found in search(text) if found.value)
+    for hidden in _hidden_texts(text):
+        yield from (replace(found, span=None) for found in in_text(hidden))
+
+
+def in_data(data: Any) -> Iterator[Credential]:
+    """Those that its structure marks. `strings_of` gives the texts in it."""
+    if isinstance(data, dict):
+        yield from (found for _, _, found in marked_in(data))
+    if isinstance(data, dict | list):
+        for item in data.values() if isinstance(data, dict) else data:
+            yield from in_data(item)
+
+
+def marked_in(mapping: dict[str, Any]) -> Iterator[tuple[dict[str, Any], str, Credential]]:
+    """Each with the mapping that holds it, which is this or a Secret's data, and its key there."""
+    if mapping.get("kind") == "Secret":
+        for part in ("data", "stringData"):
+            entries = mapping[part] if isinstance(mapping.get(part), dict) else {}
+            for key, item in entries.items():
+                text = as_text(item)
+                if isinstance(text, str) and text != MASK and not is_public(key):
+                    yield entries, key, credential(key, text, is_base64=part == "data")
+    for key, item in mapping.items():
+        is_variable = key == "value" and isinstance(mapping.get("name"), str)
+        name = mapping["name"] if is_variable else key
+        text = as_text(item) if is_variable else item
+        is_named = isinstance(text, str) and names_a_credential(name) and may_be_credential(text)
+        if is_named and (is_variable or not _refers_to_a_secret(name, text)):
+            yield mapping, key, _guess(name, text, None)
+
+
+def strings_of(data: Any) -> Iterator[str]:
+    """Keys too. The words of a `kubectl` step come as one command."""
+    if isinstance(data, str):
+        yield data
+    elif isinstance(data, list):
+        for item in data:
+            yield from strings_of(item)
+    elif isinstance(data, dict):
+        for key, item in data.items():
+            yield key
+            yield from [shlex.join(item)] if is_command(key, item) else strings_of(item)
+
+
+def is_command(key: str, item: Any) -> bool:
+    return key == "kubectl" and isinstance(item, list) and all(isinstance(w, str) for w in item)
+
+
+def inside(outer: Credential) -> Iterator[Credential]:
+    """Such as the password in a connection string, which a log may show alone."""
+    if not is_binary(outer.value):
+        found = in_text(outer.value)
+        yield from (replace(inner, span=None) for inner in found if inner.value != outer.value)
+
+
+def _hidden_texts(text: str) -> Iterator[str]:
+    for blob in dict.fromkeys(_BLOB.findall(text)):
+        decoded = from_base64(blob)
+        if decoded and not is_binary(decoded):
+            yield decoded
+    # A manifest in `printf`, or in a string within a string.
+    for found in re.finditer(r'ata(?:\\+":|:\\+n)', text):
+        start, end = text.rfind("\n", 0, found.start()) + 1, text.find("\n", found.end())
+        line = text[start : end if end >= 0 else None]
+        if found.start() == start + line.find(found[0]) and re.search("Secret|stringData", line):
+            yield re.sub(r'\\([n"\\])', lambda escape: escape[1].replace("n", "\n"), line)
+
+
+def _value_at(text: str, at: int, quote: str = "") -> tuple[str, tuple[int, int]]:
+    """The word of shell, JSON or YAML that starts here, perhaps after its opening `quote`."""
+    if not quote and (opening := re.compile(r"""\\*["']""").match(text, at)):
+        quote, at = opening[0], opening.end()
+    if len(quote) > 1:
+        found = re.compile(rf".*?(?=(?<!\\){re.escape(quote)})").match(text, at)
+    else:
+        found = (_QUOTED[quote] if quote else _BARE).match(text, at)
+    if not found:
+        return "", (at, at)
+    if quote == "'":
+        return re.sub(r"""'"'"'|'\\''|''""", "'", found[0]), found.span()
+    with suppress(ValueError):
+        return json.loads(f'"{found[0]}"'), found.span()
+    return re.sub(r"\\(\W)", r"\1", found[0]), found.span()
+
+
+def _quote_before(text: str, at: int) -> str:
+    """The quote that opens a word such as 'NAME=two words'."""
+    before = text[max(0, at - 2) : at]
+    return before[-1] if re.fullmatch(r"""[\s\[,=]?["']""", before) else ""
+
+
+def _is_literal(text: str, value: str, span: tuple[int, int]) -> bool:
+    return not is_expansion(value) or (text.endswith("'", 0, span[0]) and "<<" not in value)
+
+
+def _literals(text: str) -> Iterator[Credential]:
+    for found in _LITERAL.finditer(text):
+        kinds = re.findall(
+            r"\b(secret|configmap|cm) ", text[max(0, found.start() - 5000) : found.start()]
+        )
+        quote = found[1] or _quote_before(text, found.start())
+        value, span = _value_at(text, found.end(), quote)
+        is_literal = quote == "'" or _is_literal(text, value, span)
+        if kinds[-1:] in ([], ["secret"]) and is_literal and not is_public(found[2]):
+            yield credential(found[2], value, span)
+
+
+def _named(text: str) -> Iterator[Credential]:
+    lowered = text.lower() if text.isascii() else re.sub("[A-Z]+", lambda f: f[0].lower(), text)
+    places = {found.start() for hint in _HINTS for found in re.finditer(hint, lowered)}
+    for place in sorted(places):
+        head = _NAME.match(text[max(0, place - 60) : place][::-1])
+        tail = _NAME.match(text, place, place + 60)
+        assert head and tail
+        start, end = place - head.end(), tail.end()
+        if names_a_credential(name := text[start:end]):
+            yield from _of_variable(text, name, start, end)
+            yield from _assigned(text, name, start, end)
+
+
+def _of_variable(text: str, name: str, start: int, end: int) -> Iterator[Credential]:
+    """An entry of `env`, in YAML, JSON, or as the kubelet logs a container."""
+    near = max(0, start - 300)
+    if not re.compile(rf"{_NAME_KEY}\Z").search(text, max(0, start - 20), start):
+        return
+    found = _THEN_VALUE.match(text, end) or _AFTER_VALUE.search(text, near, start)
+    if found:
+        value, span = _value_at(text, found.end())
+        if span[0] == found.end():
+            rest = r".*?(?=,ValueFrom:)|[^,}\n]*[^,}\s]" if found[1] else r".*?(?= #|\s*$)"
+            if plain := re.compile(rest, re.MULTILINE).match(text, found.end()):
+                value, span = plain[0], plain.span()
+        if may_be_credential(value) and not re.fullmatch("[|>][+-]?", value):
+            yield _guess(name, value, span)
+
+
+def _assigned(text: str, name: str, start: int, end: int) -> Iterator[Credential]:
+    """`NAME=value`, `--name value` or `name: value`. The last is also how a message goes on."""
+    if not (found := _SIGN.match(text, end)):
+        return
+    sign, is_flag = found[0].strip(" \t"), name.startswith("--")
+    if not sign and not is_flag:
+        return
+    quote = _quote_before(text, start) if sign == "=" else ""
+    value, span = _value_at(text, found.end(), quote)
+    if not value or value[0] == "-" or _REGEX.search(value) or _refers_to_a_secret(name, value):
+        return
+    if not may_be_credential(value) and not ("$" in value and _is_literal(text, value, span)):
+        return
+    is_setting = is_flag or sign[:-1] or (sign == "=" and (name.isupper() or "pass" in name))
+    is_alone = re.fullmatch(r"[ \t-]*", text[max(0, start - 80) : start].rpartition("\n")[2])
+    is_entry = is_alone and re.compile(r"""["']?[ \t]*(?:\r?\n|\Z)""").match(text, span[1])
+    looks_made_up = " " not in value and (is_opaque(value) or re.search(r"\w[!@#%^*]+\w", value))
+    if is_setting or is_entry or looks_made_up:
+        yield _guess(name, value, span)
+
+
+def _refers_to_a_secret(name: str, value: str) -> bool:
+    """As `imagePullSecret: registry` and the kubelet's `secret="default/db"` do."""
+    is_a_name = re.fullmatch(r"[a-z0-9.-]+(/[a-z0-9.-]+)?", value)
+    is_reference = re.fullmatch(r"-*secret|(?!client|app|api)\w+Secret", name)
+    return bool(is_reference and is_a_name and not re.search("[a-z0-9]{16}", value))
+
+
+def _guess(name: str, value: str, span: tuple[int, int] | None) -> Credential:
+    decoded = from_base64(value) if name.endswith(("key-data", "auth")) else None
+    is_base64 = decoded is not None and not is_binary(decoded)
+    return credential(name.lstrip("-"), value, span, is_base64=is_base64, is_guess=True)
+
+
+def _in_urls(text: str) -> Iterator[Credential]:
+    for found in _URL.finditer(text):
+        is_port = _PORT.match(found[2]) or ("." in found[1] and re.match(r"\d+/", found[2]))
+        if not (is_port or found[1].startswith("[") or is_expansion(found[2])):
+            password = unquote(found[2], errors="surrogateescape")
+            yield credential("URL password", password, found.span(2))
+    for found in _URL_TOKEN.finditer(text):
+        if is_opaque(found[1]):
+            yield credential("URL token", found[1], found.span(1))
+    for found in _USER.finditer(text):
+        if re.search(r"\bcurl\b.* -?\Z", text[max(0, found.start() - 300) : found.start()]):
+            value, span = _value_at(text, found.end(), found[1])
+            if may_be_credential(value):
+                yield credential("curl password", value, span)
+
+
+def _by_shape(text: str) -> Iterator[Credential]:
+    for what, shape in _SHAPES.items():
+        yield from (credential(what, found[1], found.span(1)) for found in shape.finditer(text))
+    for found in _BASIC.finditer(text):
+        _, colon, password = (from_base64(found[1]) or "").partition(":")
+        if colon and len(to_bytes(password)) > 8 and not is_binary(password):
+            yield credential("basic password", password)
+        else:
+            yield credential("basic password", found[1], found.span(1))
+
+
+def _private_keys(text: str) -> Iterator[Credential]:
+    for begins in _KEY_BEGINS.finditer(text):
+        if whole := _WHOLE_KEY.match(text, begins.end()):
+            key = re.sub(r"(?:\\+[nr]|[\r\n])+[ \t]*", "\n", text[begins.start() : whole.end()])
+            yield credential("private key", key, (begins.start(), whole.end()))
+            continue
+        # It was cut short, or a log has put a stamp before each line.
+        body = re.split(_KEY_ENDS, text[begins.end() : begins.end() + 20_000])[0]
+        for line in _KEY_LINE.finditer(body):
+            group = 1 if line[1] else 2
+            if is_opaque(line[group]) or line[group].endswith("="):
+                start, end = line.span(group)
+                span = begins.end() + start, begins.end() + end
+                yield credential("private key", line[group], span)
