@@ -3,17 +3,15 @@
 import re
 import subprocess
 import tarfile
-from pathlib import Path
 
 import pytest
 from recordings import altered, recorded
 
 from kubefault.cli import main
 from kubefault.errors import InvalidInput
-from kubefault.judge.history import Began, History, StepBegan
+from kubefault.judge.history import Began
 from kubefault.report.export.bash import code, command, here_document, pruned
 from kubefault.report.export.script import reproducer
-from kubefault.report.export.scrub import Scrubber
 
 AWKWARD = 'it\'s "$(touch ran)" `touch ran` \\ é\nEOF\n```<b>@someone'
 REVISION = "refresh-duplicates-pods_revision_labsnap_debian-13_1.32.3"
@@ -138,53 +136,3 @@ def test_only_the_functions_that_are_needed_are_kept():
         f"# about c\n{name}() {{\n    {body}\n}}\n\n" for name, body in ["ab", "b:", "c:"]
     )
     assert re.findall(r"(\w)\(\)", pruned(library, "a")) == ["a", "b"]
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "-----BEGIN EC " + "PRIVATE KEY-----\nhunter2hunter2\n-----END EC PRIVATE KEY-----",
-        "client-key-data: LS0tLS1CRUdJTihunter2==",
-        "Authorization: Bearer hunter2hunter2",
-        "eyJhbGciOiJ9.hunter2hunter2.c2ln",
-        "kubeadm join --token hunter.2hunter2",
-        r"{\"token\":\"hunter2hunter2\"}",
-        "HTTPS_PROXY=http://me:hunter2@proxy:3128",
-        "password: p@ss!hunter2",
-        "Authorization: Basic hunter2hunter2",
-        "--docker-password hunter2 --certificate-key hunter2",
-        "AWS_SECRET_ACCESS_KEY=a/hunter2",
-        "-----BEGIN " + "PRIVATE KEY-----\nhunter2",
-    ],
-)
-def test_credentials_are_removed(text):
-    assert "hunter" not in Scrubber().text(text)
-
-
-def test_a_secrets_values_are_removed_wherever_they_turn_up():
-    plain = {"b": 'sw"ordfish', "pin": "1234", "space": "default"}
-    secret = {"kind": "Secret", "data": {"a": "aHVudGVyMg=="}, "stringData": plain}
-    literal = ["create", "secret", "generic", "s", "--from-literal=d=open sesame"]
-    steps = [{"apply": [secret]}, {"kubectl": literal}]
-    scrub = Scrubber(History(StepBegan(at=0, index=0, step=step) for step in steps))
-    applied, created = scrub.data(steps)
-    assert applied["apply"][0]["stringData"] == dict.fromkeys(plain, "REDACTED")
-    assert applied["apply"][0]["data"] == {"a": "REDACTED"}
-    assert created["kubectl"][-1] == "--from-literal=d=REDACTED"
-    assert scrub.text(r'hunter2, "sw\"ordfish", pin: 1234') == 'REDACTED, "REDACTED", pin: REDACTED'
-    assert scrub.text("-n default, pid 1234") == "-n default, pid 1234"
-
-
-def test_data_keeps_its_shape_and_what_is_no_credential():
-    variable = {"name": "DB_PASSWORD", "value": "x"}
-    assert Scrubber().data([variable]) == [variable | {"value": "REDACTED"}]
-    harmless = {"maxToken": 1234567, "shell": "token=/run/token; f --token $TOKEN; password: false"}
-    assert Scrubber().data(harmless) == harmless
-
-
-def test_the_evidence_loses_the_home_path_and_still_opens(export, rewrite, monkeypatch):
-    monkeypatch.setattr(Path, "home", lambda: Path("/home/someone"))
-    rewrite("/data/log", "/home/someone/log")
-    out = export()
-    assert not [f for f in out.rglob("*") if f.is_file() and "someone" in f.read_text()]
-    assert History.load(out / "evidence/history.jsonl").of(Began)

@@ -1,6 +1,5 @@
 """A violation as a folder that a maintainer can use without kubefault."""
 
-import json
 import shutil
 import tarfile
 import tempfile
@@ -9,13 +8,17 @@ from pathlib import Path
 from kubefault.bundled import LAB, PROVISIONING
 from kubefault.errors import InvalidInput
 from kubefault.images.archive import as_root
-from kubefault.judge.history import Began, Entry
+from kubefault.judge.history import Began
+from kubefault.record.secrets.places import noted_in
 from kubefault.report.changes import tallies
+from kubefault.report.export.dependence import refuse_dependent_checks
+from kubefault.report.export.evidence import Evidence
 from kubefault.report.export.issue import issue_text
+from kubefault.report.export.scenario_file import contents_of, scrubbed_scenario
 from kubefault.report.export.script import reproducer
 from kubefault.report.export.scrub import Scrubber
 from kubefault.report.export.templates import render
-from kubefault.report.stored import StoredTest, StoredTrial, find_runs, load_run
+from kubefault.report.stored import StoredTest, find_runs, load_run
 from kubefault.scenario.yaml_source import read_text
 
 
@@ -61,13 +64,23 @@ def _fill(folder: Path, test: StoredTest, form: str | None) -> None:
     trial, control = test.trial(), test.control()
     if trial is None or not trial.history.of(Began):
         raise InvalidInput(f"the history of {test.result['id']} is no longer in {test.run}")
-    scrub = Scrubber(trial.history, *[control.history] if control else [])
-    if (scenario := trial.folder / "scenario.yaml.txt").exists():
-        _write(folder / "scenario.yaml", scrub.text(read_text(scenario)))
+    evidence = [Evidence.of(each) for each in (trial, control) if each]
+    scenario = trial.folder / "scenario.yaml.txt"
+    source = read_text(scenario) if scenario.exists() else ""
+    entries = [entry for each in evidence for entry in each.entries]
+    scrub = Scrubber(
+        steps=[*(e["step"] for e in entries if "step" in e), *contents_of(source)],
+        records=[*entries, test.result],
+        logs=[text for each in evidence for text in each.texts()],
+        noted=noted_in(trial.folder),
+    )
+    refuse_dependent_checks(evidence[0].entries, scrub)
+    if source:
+        _write(folder / "scenario.yaml", scrubbed_scenario(source, scrub))
 
     # From here on, nothing reads what has not been scrubbed.
-    trial = _scrubbed(trial, folder / "evidence", scrub)
-    control = control and _scrubbed(control, folder / "evidence/control", scrub)
+    trial = evidence[0].write(folder / "evidence", scrub)
+    control = control and evidence[1].write(folder / "evidence/control", scrub)
     result = scrub.data(test.result)
     tally = tallies(load_run(test.run))[test.key]
     _write(folder / "issue.md", issue_text(form, trial, control, result, tally))
@@ -76,15 +89,6 @@ def _fill(folder: Path, test: StoredTest, form: str | None) -> None:
     _write(folder / "Vagrantfile", _vagrantfile(result["lab"]))
     _write(folder / "lab/Vagrantfile", (LAB / "Vagrantfile").read_text())
     shutil.copytree(PROVISIONING, folder / "provisioning")
-
-
-def _scrubbed(trial: StoredTrial, folder: Path, scrub: Scrubber) -> StoredTrial:
-    entries = (scrub.data(entry.model_dump(mode="json")) for entry in trial.history.of(Entry))
-    _write(folder / "history.jsonl", "".join(f"{json.dumps(entry)}\n" for entry in entries))
-    for name, text in trial.logs():
-        if text:
-            _write(folder / name, scrub.text(text))
-    return StoredTrial(folder)
 
 
 def _write(file: Path, text: str) -> None:

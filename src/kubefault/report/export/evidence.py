@@ -1,0 +1,47 @@
+"""`evidence/`: what a trial left in its folder, written again without its secrets."""
+
+import json
+import tarfile
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from kubefault.images.archive import add_bytes
+from kubefault.judge.history import Entry, Json
+from kubefault.record.secrets.files import text_members
+from kubefault.report.export.scrub import Scrubber
+from kubefault.report.stored import StoredTrial
+
+
+@dataclass(frozen=True)
+class Evidence:
+    entries: list[Json]
+    logs: dict[str, str]
+    archives: dict[str, dict[str, str]]
+
+    @classmethod
+    def of(cls, trial: StoredTrial) -> Self:
+        archives = sorted(trial.folder.glob("node*/*.tar.gz"))
+        return cls(
+            [entry.model_dump(mode="json") for entry in trial.history.of(Entry)],
+            {name: text for name, text in trial.logs() if text},
+            {f"{file.parent.name}/{file.name}": dict(text_members(file)) for file in archives},
+        )
+
+    def texts(self) -> Iterator[str]:
+        for files in (self.logs, *self.archives.values()):
+            yield from files.values()
+
+    def write(self, folder: Path, scrub: Scrubber) -> StoredTrial:
+        for name in ["history.jsonl", *self.logs, *self.archives]:
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        lines = (f"{json.dumps(scrub.data(entry))}\n" for entry in self.entries)
+        (folder / "history.jsonl").write_text("".join(lines), "utf-8")
+        for name, text in self.logs.items():
+            (folder / name).write_text(scrub.text(text), "utf-8")
+        for name, members in self.archives.items():
+            with tarfile.open(folder / name, "w:gz") as archive:
+                for member, text in members.items():
+                    add_bytes(archive, scrub.text(member), scrub.text(text).encode())
+        return StoredTrial(folder)

@@ -1,0 +1,77 @@
+"""The scenario's own file, scrubbed value by value, so that it says what the script does."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+import yaml
+
+from kubefault.record.secrets.credentials import strings_of
+from kubefault.report.export.scrub import Scrubber
+
+
+def contents_of(source: str) -> Iterator[Any]:
+    """Its comments, and its data once for each variant: those that did not run have secrets too."""
+    yield re.findall(r"(?m)(?:^|\s)#(.*)", source)
+    for document in map(_plain, _composed(source) or []):
+        yield document
+        variants = document.get("variants") if isinstance(document, dict) else None
+        for variant in variants.values() if isinstance(variants, dict) else ():
+            if isinstance(variant, dict) and isinstance(variant.get("with"), dict):
+                yield _filled(document.get("steps"), variant["with"])
+
+
+def scrubbed_scenario(source: str, scrub: Scrubber) -> str:
+    """One with a secret loses its comments, which may tell of it in ways that no search finds."""
+    as_text = scrub.text(source)
+    if not (roots := _composed(source)):
+        return as_text
+    wanted = [scrub.data(_plain(root)) for root in roots]
+    if as_text == source and wanted == list(map(_plain, roots)):
+        return source
+    for root, data in zip(roots, wanted, strict=True):
+        _rewrite(root, data, _plain(root))
+    return str(yaml.serialize_all(roots, allow_unicode=True, width=100))
+
+
+def _composed(source: str) -> list[yaml.Node] | None:
+    try:
+        return list(yaml.compose_all(source, yaml.SafeLoader))
+    except yaml.YAMLError:
+        return None
+
+
+def _plain(node: yaml.Node) -> Any:
+    """Every scalar is text, as it was written."""
+    if isinstance(node, yaml.MappingNode):
+        return {str(key.value): _plain(value) for key, value in node.value}
+    return list(map(_plain, node.value)) if isinstance(node, yaml.SequenceNode) else node.value
+
+
+def _filled(data: Any, values: dict[str, Any]) -> Any:
+    if isinstance(data, dict):
+        return {key: _filled(item, values) for key, item in data.items()}
+    if not isinstance(data, str):
+        return [_filled(item, values) for item in data or []]
+    if data.startswith("<<") and data.endswith(">>") and data[2:-2] in values:
+        return values[data[2:-2]]
+    return re.sub(r"<<([\w-]+)>>", lambda f: "".join(strings_of(values.get(f[1], f[0]))), data)
+
+
+def _rewrite(node: yaml.Node, new: Any, old: Any) -> None:
+    """`old` tells what to leave alone, so that an alias does not undo what its anchor got."""
+    if new == old:
+        return
+    if isinstance(node, yaml.MappingNode):
+        renamed = dict(zip(old, new, strict=False))
+        for key, value in node.value:
+            if key.value in renamed:
+                _rewrite(value, new[renamed[key.value]], old[key.value])
+        node.value = [(key, value) for key, value in node.value if key.value in renamed]
+        for key, _ in node.value:
+            key.value = renamed[key.value]
+    elif isinstance(node, yaml.SequenceNode):
+        for item, new_item, old_item in zip(node.value, new, old, strict=True):
+            _rewrite(item, new_item, old_item)
+    else:
+        node.tag, node.value = "tag:yaml.org,2002:str", new
