@@ -1,8 +1,9 @@
 """The building blocks of everything that users write: strict models, durations, names, patterns."""
 
+import math
 import re
 from collections.abc import Mapping
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, Self, TypeVar
 
 from pydantic import (
     AfterValidator,
@@ -97,11 +98,44 @@ class SpeltInt(Spelt, int):
     pass
 
 
+class Word(str):
+    """Unquoted text such as `off`, which is a boolean only where no text is expected.
+
+    A key can also mean a number. Pydantic makes a plain `str` or `bool` of it for such a field.
+    """
+
+    meaning: float
+
+    @classmethod
+    def of(cls, spelling: str, meaning: float) -> Self:
+        word = cls(spelling)
+        word.meaning = meaning
+        return word
+
+
+def meaning_of(value: Any) -> Any:
+    return value.meaning if isinstance(value, Word) else value
+
+
+def as_data(value: Any, *where: str | int) -> Any:
+    """The JSON that kubectl makes of it, in which no spelling is left."""
+    if isinstance(value, dict):
+        return {as_text(as_data(k, *where)): as_data(v, *where, k) for k, v in value.items()}
+    if isinstance(value, list):
+        return [as_data(item, *where, index) for index, item in enumerate(value)]
+    value = meaning_of(value)
+    if isinstance(value, float):
+        if not math.isfinite(value):
+            raise problem(f"JSON has no number {value}; quote this value", *where)
+        return int(value) if value.is_integer() and abs(value) < 2**63 else float(value)
+    return int(value) if isinstance(value, SpeltInt) else value
+
+
 def as_text(value: Any) -> Any:
     """A scalar as YAML and kubectl spell it."""
     if isinstance(value, bool):
         return str(value).lower()
-    return str(value) if isinstance(value, int | float) else value
+    return str(value) if isinstance(value, int | float | Word) else value
 
 
 def merged(base: Any, override: Any) -> Any:
@@ -147,6 +181,7 @@ def matching(pattern: str, what: str) -> AfterValidator:
 
 OneOrMore = BeforeValidator(_listed)
 Text = Annotated[str, BeforeValidator(as_text)]
+FreeForm = Annotated[dict[str, Any], BeforeValidator(as_data)]
 Seconds = Annotated[float, BeforeValidator(_seconds)]
 Pattern = Annotated[Text, AfterValidator(_compiles)]
 NodeName = Annotated[str, matching(r"node[1-9]\d*", "a node's name (node1, node2, ...)")]

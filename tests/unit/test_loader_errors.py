@@ -34,6 +34,8 @@ STEPS = "steps:\n" + CHECK
         ('{kubectl: "get \'pods"}', "No closing quotation"),
         ("{apply: {kind: Pod}}", "needs apiVersion, kind and metadata.name"),
         ("{file: {to: etc/motd, content: hello}}", "is not the absolute path"),
+        ("{file: {to: /etc/motd, content: hello, from: motd}}", "either `from` or `content`"),
+        ("{pod: {name: web, spec: {containers: [side]}}}", "should be a list of mappings"),
         ("{undo: restart-service}", "unknown fault to undo"),
         ("{idle: 5}", "unknown step 'idle'"),
         ("uptime", "a step is a mapping"),
@@ -73,7 +75,9 @@ def test_a_mistake_in_a_step_is_explained_at_its_line(refusal, step, words):
         ("upstream: see: this", "quote this value"),
         ("\tmarks: [quick]", "indent with spaces"),
         ("upstream: *absent", "undefined alias"),
-        ("upstream: !!python/name:os.getcwd ''", "constructor"),
+        ("upstream: !!python/name:os.getcwd ''", "for a tag"),
+        ("upstream: ! test -e /run/x", "takes '!' for a tag; quote this value"),
+        ("variants: {a:, b:}", "put a space after it"),
     ],
 )
 def test_a_mistake_at_the_top_level_is_explained_at_its_line(refusal, line, words):
@@ -82,7 +86,7 @@ def test_a_mistake_at_the_top_level_is_explained_at_its_line(refusal, line, word
     assert words in message
 
 
-@pytest.mark.parametrize("value", ["!!int many", "!!bool maybe", "0x_", "\x07"])
+@pytest.mark.parametrize("value", ["!!int many", "!!bool maybe", "!!binary a", "\x07"])
 def test_a_value_that_yaml_cannot_build_is_refused_without_a_traceback(refusal, value):
     assert refusal(f"{HEAD}{STEPS}upstream: {value}\n").startswith("case.yaml")
 

@@ -1,14 +1,19 @@
 """Scenario files are read as people save them, along with the files beside them."""
 
 import codecs
+import json
 
+import jsonschema
 import pytest
+import yaml
 
+from kubefault.scenario.json_schema import json_schema
 from kubefault.scenario.sniff import is_scenario
 
 HEAD = "kubefault: 1\nsummary: Der Knoten läuft.\n"
 STEPS = "steps:\n  - {check: up, always: {shell: uptime}, for: 1s}\n"
 TEXT = HEAD + STEPS + "  - shell: |\n      sync\n      uptime\n"
+DATA = yaml.safe_load(TEXT)
 CONFIG_MAP = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: %s}\n"
 
 
@@ -20,6 +25,9 @@ CONFIG_MAP = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: %s}\n"
         pytest.param(codecs.BOM_UTF16_LE + TEXT.encode("utf-16-le"), id="utf-16-le"),
         pytest.param(codecs.BOM_UTF16_BE + TEXT.encode("utf-16-be"), id="utf-16-be"),
         pytest.param(f"%YAML 1.1\n---\n# a comment\n{TEXT}...\n".encode(), id="markers"),
+        pytest.param(TEXT.replace("1\n", "1\t# a tab\n").encode(), id="tab"),
+        pytest.param(json.dumps(dict(reversed(DATA.items()))).encode(), id="json-line"),
+        pytest.param(json.dumps(DATA, indent="\t").encode("utf-16"), id="json-tabs"),
     ],
 )
 def test_the_way_a_file_was_saved_makes_no_difference(load_text, tmp_path, content):
@@ -50,11 +58,41 @@ def test_another_encoding_is_refused_at_its_first_odd_byte(refusal):
         ("script: |\n  kubefault: 1\n", False),
         ("name: kubefault\nkubefault_version: 1\n", False),
         ("- kubefault: 1\n", False),
+        ('{"summary": "a } \\" {", "steps": [{}], "kubefault": "1"}', True),
+        ('{"kubefault": 1, "steps": [', True),
+        ("# flow\n{summary: first, kubefault: 1}", True),
+        ('{\n"tools": {\n"kubefault": 1\n}\n}', False),
+        ('[\n{"kubefault": 1}\n]', False),
+        ('{"kubefault": "0.1.0"}', False),
+        ('{"note": "kubefault: 1, or so"}', False),
     ],
 )
 def test_only_a_top_level_key_makes_a_file_a_scenario(tmp_path, text, ours):
     (tmp_path / "some.yaml").write_text(text)
     assert is_scenario(tmp_path / "some.yaml") is ours
+
+
+def test_json_is_collected_if_it_is_a_scenario(project, collected):
+    scenario = {"$schema": "kubefault.schema.json", **DATA}
+    jsonschema.validate(scenario, json_schema())
+    project.makefile(".json", web=json.dumps(scenario), schema=json.dumps(json_schema()), bad="{")
+    with (project.path / "huge.json").open("wb") as huge:
+        huge.truncate(2**34)
+    assert [name.partition("[")[0] for name in collected()] == ["web"]
+
+
+@pytest.mark.parametrize(
+    ("step", "words"),
+    [
+        ('{"shel": "echo \\ud83d\\ude00"}', "did you mean 'shell'?"),
+        ('{"shell": "w", "shell": "w"}', "given twice"),
+        ('{"shell": "w" "name": "w"}', "expected ','"),
+    ],
+)
+def test_a_mistake_in_json_is_refused_at_its_line(refusal, step, words):
+    message = refusal(f'{{"kubefault": 1,\n"summary": "[{{", "steps": [\n{step}\n]}}')
+    assert message.startswith("case.yaml:3: ")
+    assert words in message
 
 
 def test_anchors_and_merges_work_and_own_keys_win(load_text):
@@ -120,7 +158,7 @@ def test_apply_takes_a_manifest_as_text_or_as_a_mapping(load_text):
 
 
 def test_a_broken_manifest_is_blamed_in_both_files(refusal, tmp_path):
-    (tmp_path / "maps.yaml").write_text("kind: Pod\nkind: Job\n")
+    (tmp_path / "maps.yaml").write_text("kind: Pod\nmetadata: a: b\n")
     message = refusal(f"{HEAD}{STEPS}  - apply: maps.yaml\n")
     assert message.startswith("case.yaml:5: maps.yaml:2: ")
 

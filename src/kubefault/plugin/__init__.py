@@ -13,7 +13,7 @@ from kubefault.bundled import SCENARIOS
 from kubefault.plugin.options import add_options, has_lab_settings, lab_settings, own_binaries
 from kubefault.plugin.reporting import CASE_PARAMETER, LAB_TEST, RESULTS, Reporter, junit_properties
 from kubefault.plugin.workers import labs_that_fit
-from kubefault.scenario.sniff import is_scenario
+from kubefault.scenario.sniff import SUFFIXES, is_scenario
 
 if TYPE_CHECKING:
     from kubefault.node.node import Node
@@ -38,7 +38,7 @@ def pytest_configure(config: pytest.Config) -> None:
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
-    if file_path.suffix.lower() not in (".yaml", ".yml") or not is_scenario(file_path):
+    if file_path.suffix.lower() not in SUFFIXES or not is_scenario(file_path):
         return None
     from kubefault.plugin.yaml_tests import ScenarioFile
 

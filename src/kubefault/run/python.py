@@ -14,7 +14,7 @@ from kubefault.judge.history import Checked, Leftover
 from kubefault.node.node import Node
 from kubefault.record.observer import ALWAYS_WATCHED
 from kubefault.run.trial import Trial
-from kubefault.scenario.loader import read_manifests
+from kubefault.scenario.manifests import read_manifests
 from kubefault.scenario.model import misfit
 from kubefault.scenario.steps import BaseStep, CheckStep, FaultStep, Since, Step
 from kubefault.schema import first_problem

@@ -23,6 +23,7 @@ def json_schema() -> Schema:
     variant = _mapping(Variant, lab=_of(Requirements), reproduces=_of(list[Reproduces] | None))
     variants = {"additionalProperties": _any_of([variant, {"type": "null"}])}
     whole = _mapping(Scenario, kubefault={"enum": [FORMAT, str(FORMAT)]}, variants=variants)
+    whole["properties"]["$schema"] = {"type": "string"}
     faults = [
         _mapping(
             FaultStep, **_properties(fault), fault={"const": name, "description": fault.__doc__}

@@ -8,14 +8,16 @@ from typing import Annotated, Any
 from pydantic import Field, ValidationError
 
 from kubefault.errors import InvalidInput, unknown_word
+from kubefault.scenario.manifests import read_manifests
 from kubefault.scenario.model import MOST_PARTS, Scenario
 from kubefault.scenario.yaml_source import Location, YamlSource, read_text
-from kubefault.schema import Model, OneOrMore, as_text, first_problem, merged
+from kubefault.schema import Model, OneOrMore, Word, as_text, first_problem, meaning_of, merged
 
 FORMAT = 1
 
 PLACEHOLDER = re.compile(r"<<([A-Za-z_][\w-]*)>>")
 _SCRIPT_KEYS = ("shell", "run", "landed", "undo", "kubectl")
+_CAPITALISED_BOOLEANS = ("True", "TRUE", "False", "FALSE")
 
 
 class Variant(Model):
@@ -27,10 +29,11 @@ class Variant(Model):
 
 def load(path: Path) -> dict[str | None, Scenario]:
     """By variant name. A file without variants has the one key None."""
-    source = YamlSource(read_text(path), str(path))
+    source = YamlSource(read_text(path), str(path), _is_manifest)
     if len(source.documents) != 1 or not isinstance(source.documents[0], dict):
         raise source.error((), "a scenario file is one YAML mapping")
     shared = dict(source.documents[0])
+    shared.pop("$schema", None)  # for editors, as JSON has no comments
     if "kubefault" not in shared:
         raise source.error((), f"a scenario file starts with `kubefault: {FORMAT}`")
     if as_text(version := shared.pop("kubefault")) != str(FORMAT):
@@ -39,9 +42,18 @@ def load(path: Path) -> dict[str | None, Scenario]:
     if not isinstance(variants, dict) or len(variants) > MOST_PARTS:
         raise source.error(("variants",), f"variants is a mapping of at most {MOST_PARTS} names")
     return {
-        name: _Reader(source, path.parent, name, variant or {}).scenario(shared)
+        as_text(name): _Reader(source, path.parent, name, variant or {}).scenario(shared)
         for name, variant in variants.items()
     }
+
+
+def _is_manifest(location: Location) -> bool:
+    return location[:1] == ("steps",) and location[2:3] == ("apply",)
+
+
+def _comparand(value: Any) -> Any:
+    """For `is`, True is a boolean as true is, while yes and no are what a command prints."""
+    return meaning_of(value) if as_text(value) in _CAPITALISED_BOOLEANS else value
 
 
 class _Reader:
@@ -62,7 +74,7 @@ class _Reader:
         data["marks"] = [*(marks if isinstance(marks, list) else [marks]), *variant.marks]
         self._shared_marks = len(data["marks"]) - len(variant.marks)
         if "reproduces" in variant.model_fields_set:
-            data["reproduces"] = variant.reproduces or []
+            data["reproduces"] = meaning_of(variant.reproduces) or []
         data = self._filled(data, ())
         self._resolve_files(data)
         try:
@@ -84,10 +96,11 @@ class _Reader:
     def _filled(self, value: Any, location: Location) -> Any:
         """A whole `<<name>>` keeps its value's type; inside a script it arrives quoted."""
         if isinstance(value, dict):
-            return {key: self._filled(item, (*location, key)) for key, item in value.items()}
+            filled = {key: self._filled(item, (*location, key)) for key, item in value.items()}
+            return filled | ({"is": _comparand(filled["is"])} if "is" in filled else {})
         if isinstance(value, list):
             return [self._filled(item, (*location, index)) for index, item in enumerate(value)]
-        if not isinstance(value, str):
+        if not isinstance(value, str) or isinstance(value, Word):
             return value
 
         def look_up(found: re.Match[str]) -> Any:
@@ -114,14 +127,10 @@ class _Reader:
                 match step:
                     case {"apply": str(manifests)}:
                         step["apply"] = read_manifests(manifests, self._folder)
+                    case {"file": {"from": _, "content": _}}:
+                        raise InvalidInput("a file takes either `from` or `content`")
                     case {"file": {"from": str(name)} as options}:
                         del options["from"]
                         options["content"] = read_text(self._folder / name)
             except InvalidInput as error:
                 raise self._error(("steps", index), str(error)) from None
-
-
-def read_manifests(text_or_path: str, folder: Path) -> list[Any]:
-    if "\n" in text_or_path:
-        return YamlSource(text_or_path, "the manifest").documents
-    return YamlSource(read_text(folder / text_or_path), text_or_path).documents

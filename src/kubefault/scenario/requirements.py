@@ -11,7 +11,16 @@ from pydantic import AfterValidator, BeforeValidator, Field, FilePath
 
 from kubefault.errors import unknown_word
 from kubefault.images import debian
-from kubefault.schema import Model, OneOrMore, Text, as_text, matching, problem
+from kubefault.schema import (
+    FreeForm,
+    Model,
+    OneOrMore,
+    Text,
+    as_text,
+    matching,
+    meaning_of,
+    problem,
+)
 from kubefault.settings import (
     CHOICES,
     DEFAULT_KUBERNETES,
@@ -68,7 +77,9 @@ def _split(value: Any) -> Any:
 
 def _flags(value: Any) -> Any:
     if isinstance(value, dict):
-        return [f"--{str(name).removeprefix('--')}={as_text(v)}" for name, v in value.items()]
+        # The kubelet knows `false` and refuses `no`, and none of its flags takes such a word.
+        spelt = {str(name).removeprefix("--"): as_text(meaning_of(v)) for name, v in value.items()}
+        return [f"--{name}={text}" for name, text in spelt.items()]
     return _split(value)
 
 
@@ -103,7 +114,7 @@ class Requirements(Limits):
     provider: Annotated[list[Annotated[str, _among("provider")]], OneOrMore] = Field([])
     nodes: int = Field(1, ge=1, le=200)
     kernel_args: Annotated[list[str], BeforeValidator(_split)] = Field([])
-    kubelet_config: dict[str, Any] = Field({})
+    kubelet_config: FreeForm = Field({})
     kubelet_flags: Annotated[list[Flag], BeforeValidator(_flags)] = Field([])
     runtime_cgroup_driver: Literal["systemd", "cgroupfs"] | None = None
     images: Annotated[list[FilePath], OneOrMore] = Field([])

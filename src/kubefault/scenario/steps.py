@@ -4,16 +4,16 @@ import shlex
 from typing import Annotated, Any, Literal, Self
 
 import yaml
-from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
 from kubefault.errors import unknown_word
 from kubefault.faults import Fault, known_faults
 from kubefault.judge.conditions import BaseCondition, Condition, Not
+from kubefault.scenario.manifests import Manifests, PodPart
 from kubefault.schema import (
     Model,
     NodeName,
     ObjectName,
-    OneOrMore,
     Seconds,
     Text,
     matching,
@@ -62,8 +62,8 @@ class PodOptions(Model):
     name: ObjectName
     run: Text = "exec sleep 86400"
     node: NodeName | None = None
-    spec: dict[str, Any] = Field({})
-    container: dict[str, Any] = Field({})
+    spec: PodPart = Field({})
+    container: PodPart = Field({})
     wait: bool = True
 
 
@@ -71,16 +71,8 @@ class PodStep(Action):
     pod: PodOptions
 
 
-def _is_manifest(manifest: dict[str, Any]) -> dict[str, Any]:
-    metadata = manifest.get("metadata")
-    named = isinstance(metadata, dict) and "name" in metadata
-    if not (named and "apiVersion" in manifest and "kind" in manifest):
-        raise problem("a manifest needs apiVersion, kind and metadata.name")
-    return manifest
-
-
 class ApplyStep(Action):
-    apply: Annotated[list[Annotated[dict[str, Any], AfterValidator(_is_manifest)]], OneOrMore]
+    apply: Manifests
 
     @property
     def title(self) -> str:
@@ -90,7 +82,7 @@ class ApplyStep(Action):
 
 class FileOptions(Model):
     to: Annotated[str, matching(r"/.*[^/]", "the absolute path of a file")]
-    content: str
+    content: Text
     executable: bool = False
 
 

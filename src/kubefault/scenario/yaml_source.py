@@ -1,27 +1,24 @@
-"""Reading YAML as people save it, and remembering the line of every value."""
+"""Reading YAML and JSON as people save them, and finding the line of any value."""
 
-import re
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-import yaml
-
 from kubefault.errors import InvalidInput
+from kubefault.scenario import scalars
 from kubefault.scenario.sniff import LARGEST_FILE, decode
-from kubefault.schema import SpeltFloat, SpeltInt
+from kubefault.scenario.syntax import Node, Unreadable, parse
 
 Location = tuple[str | int, ...]
 
 _MOST_VALUES = 200_000
 _DEEPEST = 64
-_MERGE = "tag:yaml.org,2002:merge"
-_PASTED_SPACE = re.compile(r"^[ -]*(\w+:)?\xa0", re.MULTILINE)
 
 
-def read_text(path: Path) -> str:
+def read_text(path: Path, largest: int = LARGEST_FILE) -> str:
     try:
-        if path.stat().st_size > LARGEST_FILE:
-            raise InvalidInput(f"{path}: larger than the limit of 1 MiB")
+        if path.stat().st_size > largest:
+            raise InvalidInput(f"{path}: larger than the limit of {largest // 2**20} MiB")
         return decode(path.read_bytes(), errors="strict").replace("\r\n", "\n")
     except OSError as error:
         raise InvalidInput(f"{path}: {error.strerror}") from None
@@ -31,78 +28,83 @@ def read_text(path: Path) -> str:
 
 
 class YamlSource:
-    def __init__(self, text: str, name: str) -> None:
-        self._name = name
-        self._lines: dict[Location, int] = {(): 1}
-        self._scalars = yaml.SafeLoader("")
-        self._values = 0
-        try:
-            roots = list(yaml.compose_all(text, yaml.SafeLoader))
-            documents = [self._construct(root, ()) for root in roots]
-        except yaml.MarkedYAMLError as error:
-            raise self._syntax_error(error, text) from None
-        except (yaml.YAMLError, RecursionError) as error:
-            raise InvalidInput(f"{name}: cannot be read as YAML: {error}") from None
-        self.documents = [document for document in documents if document is not None]
+    """Where `is_manifest`, kubectl's rules apply: the later of two keys wins, and tags are free."""
 
-    def error(self, location: Location, message: str) -> InvalidInput:
+    def __init__(
+        self, text: str, name: str, is_manifest: Callable[[Location], bool] = lambda _: False
+    ) -> None:
+        self._name, self._is_manifest = name, is_manifest
+        self._values, self._most_values = 0, max(_MOST_VALUES, len(text))
+        try:
+            read = [(root, self._construct(root, ())) for root in parse(text)]
+        except Unreadable as error:
+            raise InvalidInput(f"{name}:{error.line}: {error.cause}") from None
+        except RecursionError:
+            raise InvalidInput(f"{name}: the file has over {_DEEPEST} levels") from None
+        except UnicodeEncodeError:
+            raise InvalidInput(f"{name}: not UTF-8 text") from None
+        self._roots = [root for root, document in read if document is not None]
+        self.documents = [document for _, document in read if document is not None]
+
+    def error(self, location: Location, message: str, document: int = 0) -> InvalidInput:
         """An error at the line of the value, or else of the nearest one that encloses it."""
-        known: Location = ()
+        node = self._roots[document] if self._roots else Node(1, "")
+        line = node.line
         for part in location:
             # Passed over if absent: a lone value may have been read as a list of one.
-            if (*known, part) in self._lines:
-                known = (*known, part)
-        return InvalidInput(f"{self._name}:{self._lines[known]}: {message}")
+            line, node = _children(node).get(part, (line, node))
+        return InvalidInput(f"{self._name}:{line}: {message}")
 
-    def _construct(self, node: yaml.Node, location: Location) -> Any:
+    def _construct(self, node: Node, location: Location) -> Any:
         self._values += 1
-        if self._values > _MOST_VALUES or len(location) > _DEEPEST:
-            limits = f"{_MOST_VALUES} values or {_DEEPEST} levels"
-            raise self.error(location, f"with its aliases expanded, the file has over {limits}")
-        if isinstance(node, yaml.MappingNode):
+        if self._values > self._most_values or len(location) > _DEEPEST:
+            limits = f"{self._most_values} values or {_DEEPEST} levels"
+            raise Unreadable(node.line, f"with its aliases expanded, the file has over {limits}")
+        if node.is_mapping:
             return self._mapping(node, location)
-        if isinstance(node, yaml.SequenceNode):
-            for index, item in enumerate(node.value):
-                self._lines[*location, index] = item.start_mark.line + 1
+        if isinstance(node.value, list):
             return [self._construct(item, (*location, i)) for i, item in enumerate(node.value)]
-        if node.tag.endswith((":timestamp", ":value", ":merge")):
-            return node.value
-        try:
-            value = self._scalars.construct_object(node)
-        except (ValueError, KeyError):
-            raise self.error(location, f"cannot read {node.value!r}; quote this value") from None
-        if type(value) in (int, float) and str(value) != node.value:
-            value = SpeltInt(value) if isinstance(value, int) else SpeltFloat(value)
-            value.spelling = node.value
-        return value
+        return self._scalar(scalars.scalar, node, location)
 
-    def _mapping(self, node: yaml.MappingNode, location: Location) -> dict[str, Any]:
+    def _scalar(
+        self, read: Callable[[str, str | None], Any], node: Node, location: Location
+    ) -> Any:
+        if not isinstance(node.value, str):
+            raise Unreadable(node.line, "a key must be text; quote this value")
+        if node.tag and node.tag not in scalars.KNOWN_TAGS and not self._is_manifest(location):
+            raise Unreadable(node.line, f"YAML takes {node.tag!r} for a tag; quote this value")
+        try:
+            return read(node.value, node.tag)
+        except ValueError:
+            raise Unreadable(node.line, f"cannot read {node.value!r}; quote this value") from None
+
+    def _mapping(self, node: Node, location: Location) -> dict[str, Any]:
+        is_manifest = self._is_manifest(location)
         inherited: dict[str, Any] = {}
         own: dict[str, Any] = {}
-        for key, value in node.value:
-            if not isinstance(key, yaml.ScalarNode):
-                raise self.error(location, "a key must be text; quote this value")
-            if key.tag == _MERGE:
-                bases = self._construct(value, (*location, "<<"))
-                for base in bases if isinstance(bases, list) else [bases]:
-                    if not isinstance(base, dict):
-                        raise self.error(location, "`<<` merges only mappings")
-                    inherited = base | inherited
-                continue
-            self._lines[*location, key.value] = key.start_mark.line + 1
-            if key.value in own:
-                raise self.error((*location, key.value), f"the key {key.value!r} is given twice")
-            own[key.value] = self._construct(value, (*location, key.value))
+        for key, value in node.pairs:
+            name = self._scalar(scalars.key, key, location)
+            if name == "<<" and key.tag != scalars.STRING:
+                bases = self._bases(value, location)
+                own, inherited = (own | bases, {}) if is_manifest else (own, bases | inherited)
+            elif name in own and not is_manifest:
+                raise Unreadable(key.line, f"the key {name!r} is given twice")
+            else:
+                own[name] = self._construct(value, (*location, name))
         return inherited | own
 
-    def _syntax_error(self, error: yaml.MarkedYAMLError, text: str) -> InvalidInput:
-        line = error.problem_mark.line + 1 if error.problem_mark else 1
-        cause = error.problem or str(error)
-        if r"'\t'" in cause:
-            cause = "a tab; indent with spaces"
-        elif pasted := _PASTED_SPACE.search(text):
-            line = text.count("\n", 0, pasted.end()) + 1
-            cause = "a no-break space, as from a web page; type a plain space"
-        elif "flow" in (error.context or "") or "mapping values are not allowed" in cause:
-            cause += "; if it is text, quote this value"
-        return InvalidInput(f"{self._name}:{line}: {cause}")
+    def _bases(self, node: Node, location: Location) -> dict[str, Any]:
+        bases = self._construct(node, (*location, "<<"))
+        whole: dict[str, Any] = {}
+        for base in bases if isinstance(bases, list) else [bases]:
+            if not isinstance(base, dict):
+                raise Unreadable(node.line, "`<<` merges only mappings")
+            whole = base | whole
+        return whole
+
+
+def _children(node: Node) -> dict[str | int, tuple[int, Node]]:
+    if node.is_mapping:
+        return {str(key.value): (key.line, value) for key, value in node.pairs}
+    items = node.value if isinstance(node.value, list) else []
+    return {index: (item.line, item) for index, item in enumerate(items)}

@@ -9,6 +9,7 @@ import yaml
 
 from kubefault.scenario.loader import FORMAT
 from kubefault.scenario.model import Scenario
+from kubefault.scenario.scalars import Dumper
 from kubefault.scenario.steps import BaseStep, FaultStep
 
 Data = dict[str, Any]
@@ -92,7 +93,7 @@ def _as_written(step: BaseStep) -> Data:
     return step.plain() | {key: getattr(step, key) for key in keys if key in step.model_fields_set}
 
 
-class _Dumper(yaml.SafeDumper):
+class _Dumper(Dumper):
     """As a person would write it: scripts as blocks, words in a row, and no aliases."""
 
     def ignore_aliases(self, data: Any) -> bool:
