@@ -4,7 +4,7 @@ from copy import deepcopy
 
 import pytest
 
-from kubefault.lab.pods import for_version, pod_manifest
+from kubefault.lab.pods import IMAGE, for_version, pod_manifest
 
 ANNOTATION = "container.apparmor.security.beta.kubernetes.io"
 
@@ -22,6 +22,48 @@ def test_spec_and_container_are_merged_into_the_defaults():
     spec = pod_manifest("web", "w", "node2", {"nodeSelector": {"a": "b"}}, {"tty": True})["spec"]
     assert spec["nodeSelector"] == {"kubernetes.io/hostname": "node2", "a": "b"}
     assert spec["containers"][0].items() >= {"name": "main", "tty": True}.items()
+
+
+SIDE = {"name": "side", "image": "busybox:stable"}
+
+
+def containers(*listed, run="exec sleep 86400", **container):
+    return pod_manifest("web", run, None, {"containers": list(listed)}, container)["spec"][
+        "containers"
+    ]
+
+
+def test_listed_containers_follow_the_main_one():
+    main, side = containers(SIDE, run="w", tty=True)
+    assert (main["name"], main["command"], main["tty"], side) == (
+        "main",
+        ["sh", "-c", "w"],
+        True,
+        SIDE,
+    )
+
+
+def test_a_listed_main_is_merged_in_where_it_stands():
+    own = {"name": "main", "command": ["sleep", "9"], "env": [{"name": "B"}]}
+    side, main = containers(SIDE, own, env=[{"name": "A"}])
+    assert (side, main["command"], main["image"]) == (SIDE, ["sleep", "9"], IMAGE)
+    assert main["env"] == [{"name": "A"}, {"name": "B"}]
+    assert main["volumeMounts"] == [{"name": "data", "mountPath": "/data"}]
+
+
+def test_a_listed_main_with_another_image_runs_its_entrypoint_unless_told_otherwise():
+    nginx = {"name": "main", "image": "nginx"}
+    assert "command" not in containers(nginx)[0]
+    assert containers(nginx, run="w")[0]["command"] == ["sh", "-c", "w"]
+    assert containers(SIDE | {"name": "main"})[0]["command"] == ["sh", "-c", "exec sleep 86400"]
+
+
+@pytest.mark.parametrize(
+    ("path", "names"), [("/more", ["data", "own"]), ("/data", ["own"]), ("/data/", ["own"])]
+)
+def test_data_stays_mounted_unless_another_volume_takes_its_place(path, names):
+    [main] = containers(volumeMounts=[{"name": "own", "mountPath": path}])
+    assert [mount["name"] for mount in main["volumeMounts"]] == names
 
 
 @pytest.mark.parametrize(
