@@ -5,6 +5,7 @@ import re
 
 import pytest
 
+from kubefault.errors import InvalidInput
 from kubefault.report.run_folder import RunFolder
 
 
@@ -20,6 +21,16 @@ def test_latest_points_at_the_newest_run_even_after_a_move(run, tmp_path):
     moved = (tmp_path / "reports").rename(tmp_path / "moved")
     assert (moved / "latest").resolve(strict=True) == moved / "runs/second"
     assert sorted(path.name for path in moved.iterdir()) == ["latest", "runs"]
+
+
+@pytest.mark.parametrize("name", ["latest", "notes"], ids=["file", "link"])
+def test_a_latest_that_is_somebody_elses_is_kept(tmp_path, name):
+    (tmp_path / name).write_text("mine")
+    if name != "latest":
+        (tmp_path / "latest").symlink_to(name)
+    with pytest.raises(InvalidInput, match="latest exists, and is not a link to a run"):
+        RunFolder(tmp_path, "first").create()
+    assert (tmp_path / "latest").read_text() == "mine"
 
 
 def test_the_same_test_gets_a_new_folder_each_time(run):

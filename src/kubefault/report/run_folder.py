@@ -1,6 +1,7 @@
 """`reports/runs/<id>/`: a folder for each attempt, and `summary.json`."""
 
 import json
+import os
 import re
 import secrets
 import time
@@ -31,6 +32,13 @@ def runs_before(reports: Path, moment: float) -> list[Path]:
     ]
 
 
+def _is_foreign(latest: Path) -> bool:
+    """In this order, because another worker may make the link at any moment."""
+    if not os.path.lexists(latest):
+        return False
+    return not latest.is_symlink() or latest.readlink().parent.name != "runs"
+
+
 class RunFolder:
     def __init__(self, reports: Path, run_id: str) -> None:
         self._reports = reports
@@ -38,11 +46,14 @@ class RunFolder:
 
     def create(self) -> None:
         link = self._reports / f".latest-{secrets.token_hex(4)}"
+        latest = self._reports / "latest"
         try:
+            if _is_foreign(latest):
+                raise FileExistsError(f"{latest} exists, and is not a link to a run")
             self.path.mkdir(parents=True, exist_ok=True)
             link.symlink_to(self.path.relative_to(self._reports))
             try:
-                link.replace(self._reports / "latest")
+                link.replace(latest)
             finally:
                 link.unlink(missing_ok=True)
         except OSError as error:
