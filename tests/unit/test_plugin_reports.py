@@ -8,7 +8,9 @@ import pytest
 from allure_commons.model2 import TestResult as AllureResult
 from test_plugin_outcomes import NO_LAB
 
+from kubefault.bundled import SCENARIOS
 from kubefault.plugin import allure, workers
+from kubefault.plugin.sources import source_of
 from kubefault.report.stored import load_run
 
 UPSTREAM = "https://example.org/issues/1"
@@ -52,6 +54,37 @@ def test_the_page_junit_and_allure_are_written(project, add_scenario, workers):
         ]
     assert [link["url"] for result in ours for link in result.get("links", [])] == [UPSTREAM]
     assert "distro=microk8s\n" in (folder / "environment.properties").read_text()
+
+
+def test_tests_of_one_name_are_kept_apart(project, add_scenario, results):
+    test = "    @pytest.mark.lab\n    def test_it(self, host): ...\n"
+    for folder in "ab":
+        project.mkpydir(folder)
+        add_scenario(f"{folder}/web")
+    project.makepyfile(**{"a/test_x": f"import pytest\nclass TestA:\n{test}class TestB:\n{test}"})
+    project.runpytest_subprocess(*NO_LAB, "--alluredir=allure")
+
+    sources = ["a/test_x.py::TestA", "a/test_x.py::TestB", "a/web.yaml", "b/web.yaml"]
+    assert [result["source"] for result in results()] == sources
+    assert len({result["id"] for result in results()}) == 2
+    shown = [json.loads(file.read_text()) for file in project.path.glob("allure/*-result.json")]
+    assert len({result["historyId"] for result in shown}) == 4
+
+
+def test_a_bundled_scenario_has_one_source_from_any_folder(project):
+    items, _ = project.inline_genitems(SCENARIOS / "cgroup/cpuset-kills-pod.yaml", "--rootdir=.")
+    assert set(map(source_of, items)) == {"scenarios/cgroup/cpuset-kills-pod.yaml"}
+
+
+def test_a_projects_own_allure_entries_stay(tmp_path):
+    (tmp_path / "categories.json").write_text('[{"name": "Mine"}]')
+    (tmp_path / "environment.properties").write_text("team=node")
+    for system in ("debian-12", "debian-13"):
+        allure.write_run_files(tmp_path, [{"lab": {"os": system}}])
+    names = [entry["name"] for entry in json.loads((tmp_path / "categories.json").read_text())]
+    assert (names[0], names.count("Lab error")) == ("Mine", 1)
+    lines = (tmp_path / "environment.properties").read_text().splitlines()
+    assert [line for line in lines if "=" in line] == ["team=node", "os=debian-13"]
 
 
 def test_allure_gets_each_step_with_its_time_and_the_control(stored_run):

@@ -1,12 +1,14 @@
 """`kubefault report`, on a stored run and on copies with other results."""
 
 import json
+import re
 import shutil
 
 import pytest
 
 from kubefault.cli import main
 from kubefault.report.changes import changes, tallies
+from kubefault.report.page import Page
 from kubefault.report.page.timeline import lanes_of
 from kubefault.report.results import category_of
 from kubefault.report.stored import find_runs, load_run
@@ -45,6 +47,25 @@ def test_a_run_gets_its_page_again(stored_run, monkeypatch, capsys):
     assert main(["report"]) == 0
     assert capsys.readouterr().out == f"wrote {stored_run}/index.html\n"
     assert "2 reproduced" in (stored_run / "index.html").read_text()
+
+
+@pytest.mark.parametrize("text", ["", "<!doctype html><html><head><title>kubefault: notes</title>"])
+@pytest.mark.parametrize("name", ["index.html", "notes.html"])
+def test_a_file_that_is_not_a_report_is_not_overwritten(stored_run, capsys, name, text):
+    (file := stored_run / name).write_text(text)
+    out = [] if name == "index.html" else ["--out", str(file)]
+    assert main(["report", str(stored_run), *out]) == 2
+    assert f"{file} exists, and is not a kubefault report" in capsys.readouterr().err
+    assert file.read_text() == text
+
+
+def test_a_report_replaces_an_earlier_one_and_nothing_beside_it(stored_run, tmp_path):
+    (tmp_path / "all.html.new").write_text("mine")
+    arguments = ["report", str(stored_run), "--out", str(tmp_path / "all.html")]
+    assert main(arguments) == 0
+    assert main([*arguments, "--since", str(stored_run)]) == 0
+    assert "Nothing has changed" in (tmp_path / "all.html").read_text()
+    assert (tmp_path / "all.html.new").read_text() == "mine"
 
 
 def test_a_damaged_or_missing_history_costs_only_its_own_timeline(stored_run):
@@ -97,6 +118,44 @@ def test_what_is_not_a_run_is_refused(tmp_path, capsys, summary, message):
 )
 def test_changes(repeats, old, new, kinds):
     assert [change.kind for change in changes(repeats(*old), repeats(*new))] == kinds
+
+
+A, B = {"source": "a/web.yaml"}, {"source": "b/web.yaml"}
+
+
+def test_tests_of_one_name_have_a_row_and_a_tally_each(repeats, tmp_path):
+    tests = repeats(KNOWN | A, HELD | B)
+    assert [tally.is_flaky for tally in tallies(tests).values()] == [False, False]
+    Page().write(tmp_path / "index.html", tests)
+    assert re.findall(r"<th>refresh\S+ (.*)</th>", (tmp_path / "index.html").read_text()) == [
+        "(a/web.yaml)",
+        "(b/web.yaml)",
+    ]
+
+
+def test_results_with_no_source_count_towards_the_only_test_of_their_name(repeats):
+    [tally] = tallies(repeats(KNOWN, KNOWN | A)).values()
+    assert (tally.tests[1].title, len(tally.tests)) == ("refresh-duplicates-pods[revision]", 2)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "expected"),
+    [
+        ([KNOWN | A, HELD | B], [KNOWN | A, HELD | B], []),
+        ([KNOWN | A, HELD | B], [KNOWN | A, NEW | B], [("new violation", B)]),
+        ([KNOWN | A, HELD | B], [HELD | B], [("no longer run", A)]),
+        ([KNOWN | A], [HELD | B], [("no longer run", A)]),
+        ([KNOWN | {"source": "tests/a/web.yaml"}], [FIXED | A], [("stopped reproducing", A)]),
+        ([KNOWN], [KNOWN | A], []),
+        ([KNOWN], [FIXED | A], [("stopped reproducing", A)]),
+        ([KNOWN, HELD], [KNOWN | A, HELD | B], []),
+        ([KNOWN], [KNOWN | A, HELD | B | {"summary": "Another."}], []),
+        ([HELD, HELD], [HELD | A, KNOWN | B], [("new violation", B)]),
+    ],
+)
+def test_a_test_is_compared_with_its_own_past(repeats, old, new, expected):
+    found = changes(repeats(*old), repeats(*new))
+    assert [(c.kind, {"source": c.tally.tests[0].key.source}) for c in found] == expected
 
 
 def test_since_prints_the_changes(stored_run, tmp_path, capsys):

@@ -8,7 +8,7 @@ from kubefault.errors import InvalidInput
 from kubefault.report.changes import changes
 from kubefault.report.export import export_test, violation_at
 from kubefault.report.export.issue import FORMS
-from kubefault.report.page import Page
+from kubefault.report.page import Page, is_page
 from kubefault.report.stored import StoredTest, find_runs, load_run
 
 
@@ -29,6 +29,10 @@ def report(options: Namespace) -> None:
     changed = changes(_tests_in(find_runs([options.since])), tests) if options.since else None
     target = options.out or (runs[0] if len(runs) == 1 else Path()) / "index.html"
     try:
+        if (target.exists() or target.is_symlink()) and not is_page(target):
+            raise InvalidInput(
+                f"{target} exists, and is not a kubefault report; move it, or choose another --out"
+            )
         target.parent.mkdir(parents=True, exist_ok=True)
         Page().write(target, tests, changed)
     except OSError as error:

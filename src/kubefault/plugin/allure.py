@@ -26,6 +26,7 @@ _STATUS = {
     "inconclusive": "broken",
 }
 _STEP_STATUS = {"violated": "failed", "unknown": "broken", "failed": "broken"}
+_HEADING = b"# kubefault writes the rest of this file"
 
 
 def describe(listener: Any, test: StoredTest, own_parameters: Sequence[str]) -> None:
@@ -38,7 +39,7 @@ def describe(listener: Any, test: StoredTest, own_parameters: Sequence[str]) -> 
         shown.statusDetails = model.StatusDetails(
             message=f"{category}: {result['reason']}", trace=trace
         )
-    # Allure merges results that share this, and it must not depend on the root folder.
+    # Allure merges results that share this, and it must not depend on where the project lies.
     shown.historyId = hashlib.sha256(" ".join(test.key).encode()).hexdigest()
     shown.parameters = [p for p in shown.parameters if p.name not in own_parameters]
     settings = {"variant": result["variant"], **result["lab"]}
@@ -66,16 +67,32 @@ def describe(listener: Any, test: StoredTest, own_parameters: Sequence[str]) -> 
 
 
 def write_run_files(folder: Path, results: Sequence[Result]) -> None:
-    categories = [
+    """A project may have put both files there itself, and its entries stay."""
+    _add_categories(folder / "categories.json")
+    _add_environment(folder / "environment.properties", results)
+
+
+def _add_categories(file: Path) -> None:
+    ours = [
         {"name": name.capitalize(), "matchedStatuses": [status], "messageRegex": f"{name}: .*"}
         for name, status in _STATUS.items()
     ]
-    (folder / "categories.json").write_text(json.dumps(categories, indent=1))
-    lines = []
+    try:
+        present = json.loads(file.read_bytes()) if file.exists() else []
+    except ValueError:
+        return  # not ours to mend
+    if isinstance(present, list) and (missing := [c for c in ours if c not in present]):
+        file.write_text(json.dumps([*present, *missing], indent=1))
+
+
+def _add_environment(file: Path, results: Sequence[Result]) -> None:
+    """Ours are the last lines, below a heading."""
+    theirs = file.read_bytes().partition(_HEADING)[0] if file.exists() else b""
+    lines = [*theirs.splitlines(), _HEADING]
     for setting in results[0]["lab"]:
         values = sorted(set(filter(None, (result["lab"][setting] for result in results))))
-        lines.append(f"{setting}={re.sub(r'[^ -~]', '?', ', '.join(values))}\n")
-    (folder / "environment.properties").write_text("".join(lines))
+        lines.append(f"{setting}={re.sub(r'[^ -~]', '?', ', '.join(values))}".encode())
+    file.write_bytes(b"\n".join(lines) + b"\n")
 
 
 def _steps(trial: StoredTrial) -> list[model.TestStepResult]:

@@ -10,6 +10,7 @@ from kubefault.judge.history import Trouble
 from kubefault.node.host import testinfra_host
 from kubefault.plugin.reporting import CASE_PARAMETER, LAB_TEST
 from kubefault.plugin.running import Case, LabTest, cases, fail_unless_passed
+from kubefault.plugin.sources import source_of
 from kubefault.report.results import Identity
 from kubefault.scenario.model import KnownBugs
 from kubefault.scenario.requirements import Requirements
@@ -42,7 +43,9 @@ def adopt(item: pytest.Item) -> None:
     assert isinstance(case, Case)
     variant = item.callspec.id.removeprefix(case.spec.label + case.suffix).strip("-")
     summary = (inspect.getdoc(item.function) or "").partition("\n\n")[0]
-    identity = Identity(item.originalname, variant or None, case.spec, summary)
+    identity = Identity(
+        item.originalname, variant or None, case.spec, summary, source=source_of(item)
+    )
     item.stash[LAB_TEST] = test = LabTest(item.config, identity, case)
     if item.callspec.params.get("host", False) is None:
         item.callspec.params["host"] = testinfra_host(lambda: test.attempt.trial.cluster.node())

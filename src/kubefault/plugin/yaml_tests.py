@@ -9,6 +9,7 @@ import pytest
 from kubefault.errors import InvalidInput
 from kubefault.plugin.reporting import LAB_TEST
 from kubefault.plugin.running import LabTest, cases, fail_unless_passed
+from kubefault.plugin.sources import source_of
 from kubefault.report.results import Identity
 from kubefault.scenario.loader import load
 
@@ -22,7 +23,12 @@ class ScenarioFile(pytest.File):
         for variant, scenario in variants.items():
             for case in cases(self.config, scenario.lab, scenario.reproduces):
                 identity = Identity(
-                    self.path.stem, variant, case.spec, scenario.summary, scenario.upstream
+                    self.path.stem,
+                    variant,
+                    case.spec,
+                    scenario.summary,
+                    scenario.upstream,
+                    source=source_of(self),
                 )
                 name = f"{identity.scenario}[{identity.parameters}{case.suffix}]"
                 item = ScenarioItem.from_parent(self, name=name)

@@ -1,11 +1,11 @@
 """How often each test reproduced, and what is different from an earlier run."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 
 from kubefault.report.results import category_of
-from kubefault.report.stored import StoredTest
+from kubefault.report.stored import Key, StoredTest, told_apart
 
 _KINDS = ["new violation", "stopped reproducing", "flaky", "newly inconclusive", "no longer run"]
 
@@ -55,9 +55,9 @@ class Change:
         return f"{self.kind}: {self.tally.name}"
 
 
-def tallies(tests: Iterable[StoredTest]) -> dict[tuple[str, str], Tally]:
+def tallies(tests: Iterable[StoredTest]) -> dict[Key, Tally]:
     repeats = defaultdict(list)
-    for test in tests:
+    for test in told_apart(tests):
         if not test.retried and test.result["outcome"] != "skipped":
             repeats[test.key].append(test)
     return {key: Tally(same) for key, same in repeats.items()}
@@ -65,17 +65,42 @@ def tallies(tests: Iterable[StoredTest]) -> dict[tuple[str, str], Tally]:
 
 def changes(old: Iterable[StoredTest], new: Iterable[StoredTest]) -> list[Change]:
     before, now = tallies(old), tallies(new)
-    found = [Change(kind, t) for key, t in now.items() for kind in _kinds(before.get(key), t)]
-    found += [Change("no longer run", tally) for key, tally in before.items() if key not in now]
+    heirs = {key: _heirs(key, before, now) for key in before}
+    found = [Change("no longer run", before[key]) for key in before if not heirs[key]]
+    earlier: defaultdict[Key, list[StoredTest]] = defaultdict(list)
+    for key, tally in before.items():
+        for heir in heirs[key]:
+            earlier[heir] += tally.tests if len(heirs[key]) == 1 else _share(tally, now[heir])
+    found += [Change(kind, t) for key, t in now.items() for kind in _kinds(Tally(earlier[key]), t)]
     return sorted(found, key=lambda change: (_KINDS.index(change.kind), change.tally.name))
 
 
-def _kinds(before: Tally | None, now: Tally) -> Iterator[str]:
-    was = before.verdicts if before else Counter()
+def _heirs(old: Key, before: Collection[Key], now: Collection[Key]) -> list[Key]:
+    """What an earlier test is now. Its run may have had another root folder, or no sources."""
+    if old in now:
+        return [old]
+    namesakes = (key for key in now if key[:2] == old[:2] and key not in before)
+    return [key for key in namesakes if _is_same_place(old.source, key.source)]
+
+
+def _is_same_place(one: str, other: str) -> bool:
+    shorter, longer = sorted((one, other), key=len)
+    return not shorter or longer.endswith(f"/{shorter}")
+
+
+def _share(mixed: Tally, heir: Tally) -> list[StoredTest]:
+    """Of earlier results that could be of several tests, those most like this one's."""
+    summary = heir.tests[0].result.get("summary")
+    alike = [test for test in mixed.tests if test.result.get("summary") == summary]
+    return [test for test in alike if heir.verdicts[test.result["verdict"]]] or alike
+
+
+def _kinds(before: Tally, now: Tally) -> Iterator[str]:
+    was = before.verdicts
     if now.is_flaky:
         yield "flaky"
     if now.verdicts["violated"]:
-        newly_undeclared = now.is_undeclared and not (before and before.is_undeclared)
+        newly_undeclared = now.is_undeclared and not before.is_undeclared
         if newly_undeclared or (was["held"] and not was["violated"]):
             yield "new violation"
     elif now.verdicts["held"]:

@@ -18,6 +18,7 @@ class Identity:
     spec: LabSpec
     summary: str = ""
     upstream: Sequence[str] = ()
+    source: str = ""
 
     @property
     def parameters(self) -> str:
@@ -50,6 +51,7 @@ def result_of(
     return {
         "id": str(identity),
         "scenario": identity.scenario,
+        "source": identity.source,
         "variant": identity.variant,
         "summary": identity.summary,
         "upstream": list(identity.upstream),

@@ -2,10 +2,12 @@
 
 import json
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from kubefault.errors import InvalidInput
 from kubefault.judge.history import History
@@ -31,6 +33,14 @@ class StoredTrial:
                 yield f"{file.parent.name}/{file.name}", file.read_text("utf-8", "replace")
 
 
+class Key(NamedTuple):
+    """The same for the same test on the same lab, in any run."""
+
+    id: str
+    provider: str
+    source: str
+
+
 @dataclass(frozen=True)
 class StoredTest:
     """One attempt. It was `retried` if its lab failed, and a second attempt took its place."""
@@ -38,21 +48,22 @@ class StoredTest:
     run: Path
     result: Result
     retried: bool = False
+    has_namesake: bool = False
 
     @property
-    def key(self) -> tuple[str, str]:
-        """The same for the same test on the same lab, in any run."""
-        return self.result["id"], self.result["lab"]["provider"]
+    def key(self) -> Key:
+        return Key(self.result["id"], self.result["lab"]["provider"], self.result.get("source", ""))
 
     @property
     def title(self) -> str:
         variant = self.result["variant"]
-        return str(self.result["scenario"]) + (f"[{variant}]" if variant else "")
+        name = str(self.result["scenario"]) + (f"[{variant}]" if variant else "")
+        return f"{name} ({self.key.source})" if self.has_namesake and self.key.source else name
 
     @property
     def lab(self) -> str:
         """As it was asked for, so that a lab which did not start has the name of one that did."""
-        test_id, provider = self.key
+        test_id, provider, _ = self.key
         *_, distro, system, version = re.split(r"[\[,]", test_id.removesuffix("]"))
         return f"{distro} {version}, {system}, {provider}"
 
@@ -75,6 +86,22 @@ def tests_of(run: Path, results: Sequence[Result]) -> list[StoredTest]:
         StoredTest(run, result, retried=after["attempt"] > result["attempt"])
         for result, after in zip(results, following, strict=False)
     ]
+
+
+def told_apart(tests: Iterable[StoredTest]) -> list[StoredTest]:
+    """Tests of one name show their sources. One that has none is taken for the only one known."""
+    tests = list(tests)
+    sources: defaultdict[str, set[str]] = defaultdict(set)
+    for test in tests:
+        sources[test.result["scenario"]] |= {test.key.source} - {""}
+
+    def placed(test: StoredTest) -> StoredTest:
+        known = sources[test.result["scenario"]]
+        if len(known) == 1 and not test.key.source:
+            return replace(test, result=test.result | {"source": min(known)})
+        return replace(test, has_namesake=True) if len(known) > 1 else test
+
+    return list(map(placed, tests))
 
 
 def load_run(run: Path) -> list[StoredTest]:

@@ -2,11 +2,13 @@
 
 import base64
 import gzip
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import jinja2
 from markupsafe import Markup
@@ -15,12 +17,13 @@ from kubefault.errors import InvalidInput
 from kubefault.report.changes import Change, tallies
 from kubefault.report.page.timeline import Lane, lanes_of, length_of
 from kubefault.report.results import category_of
-from kubefault.report.stored import StoredTest, StoredTrial
+from kubefault.report.stored import StoredTest, StoredTrial, told_apart
 
 # The end of each log. The run folder has the rest.
 _LOG_CHARACTERS = 1_000_000
 _GREEN_LOG_CHARACTERS = 100_000
 _URGENCY = ["new violation", "no longer reproduces", "failed", "lab error", "inconclusive"]
+_OPENING = re.compile(rb"\s*<!doctype html>\s*<html[^<]*<head>\s*(<meta[^<]*)*<title>kubefault: ")
 
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.FileSystemLoader(Path(__file__).parent),
@@ -48,12 +51,12 @@ class Page:
         self, target: Path, tests: Sequence[StoredTest], changes: Sequence[Change] | None = None
     ) -> None:
         """`tests` begins with those of the previous call."""
+        tests = told_apart(tests)
         self._sections += map(_section, tests[len(self._sections) :])
         counted = [test for test in tests if not test.retried]
         cells = {(t.tests[0].title, t.tests[0].lab): t for t in tallies(tests).values()}
         urgent = [test for test in counted if category_of(test.result) in _URGENCY]
-        staged = target.with_name(f"{target.name}.new")
-        _TEMPLATES.get_template("page.html").stream(
+        page = _TEMPLATES.get_template("page.html").stream(
             runs=list(dict.fromkeys(test.run.name for test in tests)),
             counts=Counter(category_of(test.result) for test in counted),
             urgent=sorted(urgent, key=lambda test: _URGENCY.index(category_of(test.result))),
@@ -61,11 +64,22 @@ class Page:
             titles=sorted({title for title, _ in cells}),
             labs=sorted({lab for _, lab in cells}),
             cells=cells,
-            number={id(test): number for number, test in enumerate(tests)},
+            number={id(test.result): number for number, test in enumerate(tests)},
             id=id,
             sections=zip(tests, self._sections, strict=True),
-        ).dump(str(staged), encoding="utf-8", errors="replace")
-        staged.replace(target)
+        )
+        with TemporaryDirectory(prefix=".page-", dir=target.parent) as scratch:
+            page.dump(str(staged := Path(scratch, "page")), encoding="utf-8", errors="replace")
+            staged.replace(target)
+
+
+def is_page(file: Path) -> bool:
+    """Whether `Page` wrote it."""
+    if not file.is_file():
+        return False
+    with file.open("rb") as content:
+        opening = _OPENING.match(content.read(1024))
+    return opening is not None and b"default-src 'none'" in opening[0]
 
 
 def _section(test: StoredTest) -> Markup:
