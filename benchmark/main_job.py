@@ -15,8 +15,9 @@ from kubefault.judge.history import Began, History
 from kubefault.lab.template import Template
 from kubefault.report.steps import steps_of
 from kubefault.report.stored import load_run
+from kubefault.scenario.implicit_steps import IdleStep
 from kubefault.scenario.loader import load
-from kubefault.scenario.steps import FaultStep, IdleStep
+from kubefault.scenario.steps import FaultStep
 
 _REPORTS = Path("reports/benchmark")
 _DEADLINE_SECONDS = 3600

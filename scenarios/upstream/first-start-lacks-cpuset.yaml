@@ -23,3 +23,5 @@ steps:
   - check: starts-at-once
     never: {journal: Failed to start ContainerManager, unit: kubelet}
     for: 1s
+    # The cut may lose the old kubelet's last lines. The line in question is the new one's.
+    gaps: allow

@@ -49,7 +49,10 @@ def bisect(options: Namespace) -> None:
     prose = sys.stderr if options.json else sys.stdout
 
     def run(release: str) -> Verdict:
-        result = runner.run(options.scenario, variant, scenario, replace(lab, kubernetes=release))
+        spec = replace(lab, kubernetes=release)
+        # A race need not recur at once, and is tried several times on each release anyway.
+        pairs = 0 if is_race(scenario) else 1
+        result = runner.run(options.scenario, variant, scenario, spec, further_pairs=pairs)
         verdict: Verdict = result["verdict"]
         print(f"{release}: {verdict}; {result['reason'].splitlines()[0]}", file=prose, flush=True)
         return verdict

@@ -1,149 +1,212 @@
 """Conditions about API objects and events, read from a history."""
 
+import math
 import re
-from collections.abc import Callable, Iterator
-from dataclasses import replace
+from dataclasses import dataclass
 
-from kubefault.judge import jsonpath
+from kubefault.judge.claims import rests_on_a_node
 from kubefault.judge.conditions import Event, Gone, ObjectIs
-from kubefault.judge.history import FieldRefused, History, Json, ObjectSeen, WatchState, Window
-from kubefault.judge.readings import Doubt, Reading, Signal, reading, watched
-from kubefault.judge.selection import Selection
-
-Truth = tuple[bool | None, str]
-
-
-def versions_of(selection: Selection, history: History) -> list[Json]:
-    """Every state in which a selected object has been seen."""
-    seen = history.of(ObjectSeen)
-    return [s.object for s in seen if s.resource == selection.kind and selection.covers(s.object)]
-
-
-def never_existed(selection: Selection, history: History, start: float) -> Signal:
-    """A misspelt name must not pass for an absent object."""
-    states = [s for s in history.of(WatchState) if s.resource == selection.kind]
-    unlisted = states and not any(s.state == "listed" for s in states)
-    why = states[-1].detail if unlisted else f"{selection} never existed"
-    return [reading(start, None, why)]
+from kubefault.judge.confirmations import Confirmations
+from kubefault.judge.coverage import Coverage
+from kubefault.judge.fields import FieldReader
+from kubefault.judge.following import Follower, Named, Question, name_of
+from kubefault.judge.history import (
+    Entry,
+    FieldRefused,
+    FieldType,
+    FieldTyped,
+    Json,
+    NodeAsked,
+    ObjectSeen,
+)
+from kubefault.judge.misfits import Survey
+from kubefault.judge.readings import Doubt, Reading, Signal, Truth, doubted, reading, watched
 
 
-def object_signal(
-    condition: ObjectIs,
-    history: History,
-    window: Window,
-    start: float,
-    *,
-    one_is_enough: bool = False,
-) -> Signal:
-    selection = condition.object
-    for refused in history.of(FieldRefused):
-        if (refused.resource, refused.field) == (selection.kind, condition.field):
-            return [reading(start, None, f"{refused.field}: {refused.why}")]
-    count = selection.count if condition.count is None else condition.count
+class ObjectFollower(Follower):
+    def __init__(self, condition: ObjectIs, question: Question) -> None:
+        self.condition, self._question = condition, question
+        self._count = condition.object.count if condition.count is None else condition.count
+        self._survey = Survey(condition)
+        self._refusal = ""
+        self._read_from_the_start(None)
 
-    def truth(items: list[Json]) -> Truth:
-        each = [_field_truth(condition, item) for item in items]
-        if unreadable := [found for found in each if found[0] is None]:
-            return unreadable[0]
-        passing = [found for found in each if found[0]]
-        if count is not None:
-            example = "".join(f": {evidence}" for _, evidence in (passing or each)[:1])
-            tally = f"{len(passing)} of {len(each)} match {selection}{example}"
-            return len(passing) == count, tally
-        failing = [found for found in each if not found[0]]
-        decisive = passing + failing if one_is_enough else failing + passing
-        return decisive[0] if decisive else (False, f"there is no {selection}")
+    @property
+    def lacks_type(self) -> bool:
+        return self._field.lacks_type
 
-    return watched(list(_states(selection, history, window, truth)), start)
+    @property
+    def never_had_field(self) -> bool:
+        return len(self._readings) > 1 and not self._survey.has_value
 
+    @property
+    def rests_on_old_news(self) -> bool:
+        return bool(self._confirmations.doubt)
 
-def gone_signal(condition: Gone, history: History, window: Window, start: float) -> Signal:
-    def truth(items: list[Json]) -> Truth:
-        if not items:
-            return True, f"{condition.gone} is gone"
-        deleting = "deletionTimestamp" in items[0]["metadata"]
-        return False, f"{_name(items[0])} is still {'Terminating' if deleting else 'there'}"
+    def signal(self, until: float) -> Signal:
+        self._catch_up()
+        start = self._question.start
+        refusal = "" if self._survey.has_value else self._refusal
+        if why := refusal or self._survey.objection:
+            return [reading(start, None, f"{self.condition.field}: {why}")]
+        return self._confirmations.over(self._coverage.over(self._readings, start, until), until)
 
-    return watched(list(_states(condition.gone, history, window, truth)), start)
+    def _read_from_the_start(self, field_type: FieldType | None) -> None:
+        self._news = self._question.history.follow("api", self.condition.object.kind)
+        # That no object is like this denies it of every element, as a `not` does.
+        one_is_enough = self._question.is_denied != (self._count == 0)
+        self._field = FieldReader(self.condition, one_is_enough=one_is_enough)
+        self._field.type = field_type
+        self._coverage, self._confirmations = Coverage(), Confirmations(self._question)
+        self._evidence: dict[bool | None, dict[str, str]] = {True: {}, False: {}, None: {}}
+        self._readings = [reading(-math.inf, *self._truth())]
 
+    def _catch_up(self) -> None:
+        for entry in self._news():
+            self._take(entry)
+            if self._field.type is None and (learnt := self._type_from(entry)):
+                if self._field.lacks_type:
+                    self._read_from_the_start(learnt)
+                    return self._catch_up()
+                self._field.type = learnt
+        return None
 
-def event_signal(condition: Event, history: History, window: Window, start: float) -> Signal:
-    subjects = condition.object and {_identity(o) for o in versions_of(condition.object, history)}
-    counts: dict[str, int] = {}
-    total, readings = 0, []
-    for entry, doubt, why in _changes("event", history, window):
-        if isinstance(entry, ObjectSeen) and not entry.deleted:
-            event, uid = entry.object, entry.object["metadata"]["uid"]
-            texts = event.get("reason", ""), event.get("message", "")
-            count = event.get("series", event).get("count") or 1
-            repeats, counts[uid] = count - counts.get(uid, 0), count
-            about = event["involvedObject"]
-            subject = about.get("kind"), about.get("namespace"), about.get("name")
-            if (
-                entry.at >= window.opened
-                and (subjects is None or subject in subjects)
-                and any(re.search(condition.event, text) for text in texts)
-            ):
-                total += repeats
-                if total >= condition.at_least:
-                    readings.append(Reading(entry.at, True, f"event {': '.join(texts)}"))
-                    break
-        so_far = Reading(entry.at, False, f"{total} events match {condition.event!r}")
-        readings.append(_doubted(so_far, doubt, why))
-    return watched(readings, start)
+    def _type_from(self, entry: Entry) -> FieldType | None:
+        if isinstance(entry, FieldTyped) and entry.field == self.condition.field:
+            return entry.type
+        return self._survey.type
 
-
-def _field_truth(condition: ObjectIs, item: Json) -> Truth:
-    if condition.field is None:
-        return True, f"{_name(item)} exists"
-    if not (values := jsonpath.find(condition.field, item)):
-        return False, f"{_name(item)} has no {condition.field}"
-    text = jsonpath.render(values)
-    return condition.accepts(text), f"{_name(item)} has {condition.field} = {text}"
-
-
-def _states(
-    selection: Selection, history: History, window: Window, truth: Callable[[list[Json]], Truth]
-) -> Iterator[Reading]:
-    selected: dict[str, Json] = {}
-    for entry, doubt, why in _changes(selection.kind, history, window):
+    def _take(self, entry: Entry) -> None:
+        self._coverage.note(entry)
         if isinstance(entry, ObjectSeen):
-            uid = entry.object["metadata"]["uid"]
-            if not entry.deleted and selection.covers(entry.object):
-                selected[uid] = entry.object
-            elif selected.pop(uid, None) is None:
-                continue
-        yield _doubted(reading(entry.at, *truth(list(selected.values()))), doubt, why)
+            self._see(entry)
+        elif isinstance(entry, NodeAsked):
+            self._confirmations.note(entry)
+        elif isinstance(entry, FieldRefused | FieldTyped) and entry.field == self.condition.field:
+            self._refusal = entry.why if isinstance(entry, FieldRefused) else ""
+
+    def _see(self, seen: ObjectSeen) -> None:
+        item, uid = seen.object, seen.object["metadata"]["uid"]
+        before = [truth for truth, of in self._evidence.items() if of.pop(uid, None)]
+        if not seen.deleted and self.condition.object.covers(item):
+            self._survey.add(item)
+            truth, self._evidence[truth][uid] = self._field.truth(item)
+            if before != [truth] and rests_on_a_node(self.condition, item):
+                self._confirmations.changed(uid, seen.at)
+        elif before:
+            self._confirmations.forget(uid)
+        else:
+            return
+        truth, evidence = self._truth()
+        if truth != self._readings[-1].truth:
+            self._confirmations.start_again(seen.at)
+        doubt = Doubt.UNREADABLE if truth is None else self._confirmations.doubt
+        self._readings.append(Reading(seen.at, truth, evidence, doubt))
+
+    def _truth(self) -> Truth:
+        selection, evidence = self.condition.object, self._evidence
+        if self._count is not None and not evidence[None]:
+            passing, everything = len(evidence[True]), len(evidence[True]) + len(evidence[False])
+            example = next(iter((evidence[True] or evidence[False]).values()), "")
+            tally = f"{passing} of {everything} match {selection}{example and f': {example}'}"
+            return passing == self._count, tally
+        one_is_enough = self._question.is_denied
+        order = (one_is_enough, None, not one_is_enough) if self._count is None else (None,)
+        for truth in order:
+            for example in evidence[truth].values():
+                return truth, example
+        return False, f"there is no {selection}"
 
 
-def _changes(
-    resource: str, history: History, window: Window
-) -> Iterator[tuple[ObjectSeen | WatchState, Doubt, str]]:
-    """A watch's entries, each with how far the picture can be trusted just after it."""
-    everything: list[ObjectSeen | WatchState] = history.of(ObjectSeen, WatchState)
-    entries = [e for e in everything if e.resource == resource and e.at <= window.until]
-    states = [e for e in entries if isinstance(e, WatchState)]
-    doubt, why = Doubt.PENDING, "the first listing is under way"
-    for entry in entries:
-        if isinstance(entry, WatchState):
-            states.pop(0)
-            if entry.state != "lost":
-                doubt = Doubt.NONE
-            else:
-                replayed = bool(states) and states[0].state == "replayed"
-                doubt, why = (Doubt.LATE if replayed else Doubt.GAP), entry.detail
-        yield entry, doubt, why
+class GoneFollower(Follower):
+    def __init__(self, condition: Gone, question: Question) -> None:
+        self._selection, self._start = condition.gone, question.start
+        self._news = question.history.follow("api", condition.gone.kind)
+        self._coverage = Coverage()
+        self._present: dict[str, Json] = {}
+        self._readings = [reading(-math.inf, *self._truth())]
+
+    def signal(self, until: float) -> Signal:
+        for entry in self._news():
+            self._coverage.note(entry)
+            if isinstance(entry, ObjectSeen):
+                uid = entry.object["metadata"]["uid"]
+                if not entry.deleted and self._selection.covers(entry.object):
+                    self._present[uid] = entry.object
+                elif self._present.pop(uid, None) is None:
+                    continue
+                self._readings.append(reading(entry.at, *self._truth()))
+        return self._coverage.over(self._readings, self._start, until)
+
+    def _truth(self) -> Truth:
+        for item in self._present.values():
+            deleting = "deletionTimestamp" in item["metadata"]
+            return False, f"{name_of(item)} is still {'Terminating' if deleting else 'there'}"
+        return True, f"{self._selection} is gone"
 
 
-def _doubted(plain: Reading, doubt: Doubt, why: str) -> Reading:
-    if doubt >= Doubt.PENDING:
-        return Reading(plain.at, None, why, doubt)
-    return replace(plain, doubt=max(doubt, plain.doubt))
+@dataclass(frozen=True)
+class _Match:
+    at: float
+    subject: tuple[str | None, ...]
+    repeats: int
+    text: str
 
 
-def _identity(item: Json) -> tuple[str, str | None, str]:
+class EventFollower(Follower):
+    def __init__(self, condition: Event, question: Question) -> None:
+        self._condition, self._question = condition, question
+        self._news = question.history.follow("api", "event")
+        self._about = Named(condition.object, question.history) if condition.object else None
+        self._coverage = Coverage()
+        self._counts: dict[str, int] = {}
+        self._matches: list[_Match] = []
+
+    def signal(self, until: float) -> Signal:
+        for entry in self._news():
+            self._coverage.note(entry)
+            if isinstance(entry, ObjectSeen) and not entry.deleted:
+                self._see(entry.at, entry.object)
+        start, readings = self._question.start, self._readings()
+        signal = self._coverage.over(readings, start, until)
+        if not self._question.allow_gaps:
+            signal = self._blinded_by_gaps(signal, until)
+        # Once there have been enough, no outage can take them back.
+        if (enough := readings[-1]).truth and enough.at <= until:
+            earlier = [r for r in signal if r.at < enough.at]
+            return earlier + watched([enough], max(enough.at, start), until)
+        return signal
+
+    def _see(self, at: float, event: Json) -> None:
+        uid, about = event["metadata"]["uid"], event["involvedObject"]
+        count = event.get("series", event).get("count") or 1
+        repeats, self._counts[uid] = count - self._counts.get(uid, 0), count
+        texts = event.get("reason", ""), event.get("message", "")
+        if at >= self._question.window.opened and any(
+            re.search(self._condition.event, text) for text in texts
+        ):
+            subject = about.get("kind"), about.get("namespace"), about.get("name")
+            self._matches.append(_Match(at, subject, repeats, ": ".join(texts)))
+
+    def _readings(self) -> list[Reading]:
+        pattern, total = self._condition.event, 0
+        subjects = set(map(_identity, self._about.objects())) if self._about else None
+        readings = [Reading(-math.inf, False, f"0 events match {pattern!r}")]
+        for match in self._matches:
+            if subjects is None or match.subject in subjects:
+                total += match.repeats
+                if total >= self._condition.at_least:
+                    return [*readings, Reading(match.at, True, f"event {match.text}")]
+                readings.append(Reading(match.at, False, f"{total} events match {pattern!r}"))
+        return readings
+
+    def _blinded_by_gaps(self, signal: Signal, until: float) -> Signal:
+        """An event that was missed would count for the rest of the window."""
+        for outage in self._coverage.outages:
+            if outage.doubt is Doubt.GAP and outage.ended > self._question.window.opened:
+                return doubted(signal, outage.began, math.inf, until, Doubt.GAP, outage.why)
+        return signal
+
+
+def _identity(item: Json) -> tuple[str | None, ...]:
     return item["kind"], item["metadata"].get("namespace"), item["metadata"]["name"]
-
-
-def _name(item: Json) -> str:
-    return f"{item['kind'].lower()}/{item['metadata']['name']}"

@@ -1,4 +1,4 @@
-"""The conditions that a scenario can state. They are data; `signals` says when they are true."""
+"""The conditions that a scenario can state. They are data; `inquiry` says when they are true."""
 
 import re
 from collections.abc import Iterator
@@ -8,7 +8,9 @@ from pydantic import AfterValidator, BeforeValidator, Field, StrictBool, model_v
 
 from kubefault.judge import jsonpath
 from kubefault.judge.history import LeftoverKind
+from kubefault.judge.readings import Truth
 from kubefault.judge.selection import Pods, Selection
+from kubefault.judge.values import Incomparable, equal, number, quantity, spelling
 from kubefault.schema import Model, NodeName, Pattern, Text, as_text, one_of, problem
 
 
@@ -36,6 +38,15 @@ def _bool_or_text(value: Any) -> Any:
     return value if isinstance(value, bool) else as_text(value)
 
 
+def _bound(value: Any) -> float:
+    if (amount := quantity(str(as_text(value)))) is None:
+        raise problem(f"{value!r} is not a number, nor a quantity such as 500m or 64Mi")
+    return float(amount)
+
+
+Bound = Annotated[float, BeforeValidator(_bound, json_schema_input_type=float | str)]
+
+
 class Compared(BaseCondition):
     needs_comparison: ClassVar[bool] = False
 
@@ -43,8 +54,8 @@ class Compared(BaseCondition):
         None, alias="is"
     )
     matches: Pattern | None = None
-    at_least: float | None = None
-    at_most: float | None = None
+    at_least: Bound | None = None
+    at_most: Bound | None = None
 
     @property
     def has_comparison(self) -> bool:
@@ -60,21 +71,17 @@ class Compared(BaseCondition):
             raise problem("say how it compares: is, matches, at_least or at_most")
         return self
 
-    def accepts(self, text: str) -> bool | None:
-        """Whether the text passes every comparison. None if it should be a number and is not."""
-        results = []
-        if isinstance(self.is_, bool):
-            results.append(text.lower() == as_text(self.is_))  # the API spells both true and True
-        elif self.is_ is not None:
-            results.append(text == self.is_)
-        if self.matches is not None:
-            results.append(re.search(self.matches, text) is not None)
-        if self.at_least is not None or self.at_most is not None:
-            if not re.fullmatch(r"-?\d+(\.\d+)?", text):
-                return None
-            results.append(self.at_least is None or float(text) >= self.at_least)
-            results.append(self.at_most is None or float(text) <= self.at_most)
-        return all(results)
+    def compare(self, value: Any, evidence: str) -> Truth:
+        """Whether a JSON value passes every comparison."""
+        try:
+            return (
+                (self.matches is None or re.search(self.matches, spelling(value)) is not None)
+                and (self.is_ is None or equal(value, as_text(self.is_)))
+                and (self.at_least is None or number(value) >= self.at_least)
+                and (self.at_most is None or number(value) <= self.at_most)
+            ), evidence
+        except Incomparable as why:
+            return None, f"{evidence}, {why}"
 
 
 class ObjectIs(Compared):

@@ -3,18 +3,31 @@
 import gzip
 import threading
 import time
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self, TypeVar
+from typing import Annotated, Any, Literal, Self, TypeVar, cast
 
-from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    Field,
+    PlainSerializer,
+    TypeAdapter,
+    ValidationError,
+)
 
 from kubefault.errors import InvalidInput, KubefaultError, LabError
+from kubefault.judge.masking import masked
 
-FORMAT = 1
+FORMAT = 2
 
 Json = dict[str, Any]
 CheckVerdict = Literal["held", "violated", "unknown"]
+# What one recorder follows, such as ("api", "pod").
+Stream = tuple[str, ...]
 
 
 class Record(BaseModel):
@@ -24,6 +37,10 @@ class Record(BaseModel):
 class Entry(Record):
     at: float
     """Seconds since the trial began. For a sample, when the sampling began."""
+
+    @property
+    def stream(self) -> Stream:
+        return ()
 
 
 class Began(Entry):
@@ -45,12 +62,15 @@ class StepBegan(Entry):
     kind: Literal["step-began"] = "step-began"
     index: int
     step: dict[str, Any]
+    role: Literal["cause", "stand-in"] | None = None
+    """A control leaves out each cause, and has a stand-in where it was."""
 
 
 class StepEnded(Entry):
     kind: Literal["step-ended"] = "step-ended"
     index: int
     output: str = ""
+    exit: int = 0
 
 
 class Trouble(Entry):
@@ -93,6 +113,8 @@ class Window(Record):
     reached: float
     until: float
     baseline: float
+    disturbed: float | None = None
+    """When something was last done to the lab. What the API said before then may be out of date."""
 
 
 class Checked(Entry):
@@ -111,28 +133,58 @@ class KnownBug(Entry):
     sometimes: bool
     shows: dict[str, Any] | None = None
     shown: bool | None
+    seen_at: float | None = None
     evidence: str = ""
 
 
-class ObjectSeen(Entry):
-    kind: Literal["object"] = "object"
+class OfResource(Entry):
     resource: str
+
+    @property
+    def stream(self) -> Stream:
+        return "api", self.resource
+
+
+class ObjectSeen(OfResource):
+    kind: Literal["object"] = "object"
     deleted: bool
-    object: dict[str, Any]
+    object: Annotated[dict[str, Any], PlainSerializer(masked)]
 
 
-class WatchState(Entry):
+class WatchState(OfResource):
     """After `lost`, `replayed` means that nothing was missed; `listed` promises less."""
 
     kind: Literal["watch"] = "watch"
-    resource: str
     state: Literal["listed", "lost", "replayed"]
     detail: str = ""
 
 
-class FieldRefused(Entry):
+class WatchCurrent(OfResource):
+    """The server answered, and the watch has delivered all that happened up to `as_of`."""
+
+    kind: Literal["watch-current"] = "watch-current"
+    as_of: float
+
+
+class NodeAsked(OfResource):
+    """By UID: up to when the node bears out an object's status, or why it does not."""
+
+    kind: Literal["node-asked"] = "node-asked"
+    confirmed: dict[str, float] = {}
+    denied: dict[str, str] = {}
+
+
+FieldType = Literal["number", "boolean", "text", "other"]
+
+
+class FieldTyped(OfResource):
+    kind: Literal["field-typed"] = "field-typed"
+    field: str
+    type: FieldType
+
+
+class FieldRefused(OfResource):
     kind: Literal["field-refused"] = "field-refused"
-    resource: str
     field: str
     why: str
 
@@ -150,33 +202,73 @@ class Process(Record):
     container_name: str = ""
 
 
+@lru_cache(maxsize=4096)
+def _shared(process: Process) -> Process:
+    """One object for a process, however many samples have it."""
+    return process
+
+
 class ProcessesSeen(Entry):
     kind: Literal["processes"] = "processes"
     node: str
-    processes: list[Process] = []
+    processes: list[Annotated[Process, AfterValidator(_shared)]] = []
     error: str = ""
+
+    @property
+    def stream(self) -> Stream:
+        return ("processes",)
 
 
 class ShellSeen(Entry):
+    """With an `error`, the script gave no answer."""
+
     kind: Literal["shell"] = "shell"
     node: str
     script: str
-    exit: int
-    output: str
+    exit: int = 0
+    output: str = ""
+    stderr: str = ""
+    error: str = ""
+
+    @property
+    def stream(self) -> Stream:
+        return "shell", self.node, self.script
 
 
-class JournalLine(Entry):
-    kind: Literal["journal"] = "journal"
+class OfJournal(Entry):
     node: str
     unit: str
+
+    @property
+    def stream(self) -> Stream:
+        return "journal", self.node, self.unit
+
+
+class JournalLine(OfJournal):
+    kind: Literal["journal"] = "journal"
     text: str
 
 
-class JournalRead(Entry):
+class JournalRead(OfJournal):
+    """Every line up to `at` is in the history, unless there is an error."""
+
     kind: Literal["journal-read"] = "journal-read"
-    node: str
-    unit: str
     error: str = ""
+
+
+class JournalSilent(OfJournal):
+    """The journal did not answer. A later read makes up for that."""
+
+    kind: Literal["journal-silent"] = "journal-silent"
+    why: str
+
+
+class JournalLost(OfJournal):
+    """What was logged from `at` to `until` can never be read."""
+
+    kind: Literal["journal-lost"] = "journal-lost"
+    until: float
+    why: str
 
 
 LeftoverKind = Literal[
@@ -201,6 +293,10 @@ class CensusTaken(Entry):
     found: list[Leftover] = []
     error: str = ""
 
+    @property
+    def stream(self) -> Stream:
+        return ("census",)
+
 
 class LeftBehind(Entry):
     """What the census still found once the steps were over and normal cleanup had had its time."""
@@ -213,8 +309,9 @@ class LeftBehind(Entry):
 _ANY_ENTRY: TypeAdapter[Entry] = TypeAdapter(
     Annotated[
         Began | Ended | StepBegan | StepEnded | Trouble | FaultBegan | FaultReport | Checked
-        | KnownBug | ObjectSeen | WatchState | FieldRefused | ProcessesSeen | ShellSeen
-        | JournalLine | JournalRead | CensusTaken | LeftBehind,
+        | KnownBug | ObjectSeen | WatchState | WatchCurrent | NodeAsked | FieldTyped | FieldRefused
+        | ProcessesSeen | ShellSeen | JournalLine | JournalRead | JournalSilent | JournalLost
+        | CensusTaken | LeftBehind,
         Field(discriminator="kind"),
     ]
 )  # fmt: skip
@@ -224,7 +321,10 @@ E = TypeVar("E", bound=Entry)
 
 class History:
     def __init__(self, entries: Iterable[Entry] = (), file: Path | None = None) -> None:
-        self._entries = list(entries)
+        self._entries: list[Entry] = []
+        self._kinds: dict[type[Entry], list[Entry]] = defaultdict(list)
+        self._streams: dict[Stream, list[Entry]] = defaultdict(list)
+        self._keep(sorted(entries, key=lambda entry: entry.at))
         self._file = file
         self._writing = threading.Lock()
         self._zero = time.monotonic()
@@ -232,11 +332,11 @@ class History:
 
     @classmethod
     def load(cls, path: Path) -> Self:
-        content = gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
-        # What follows the last newline is empty, or a line that a crash cut short.
-        lines = content.split(b"\n")[:-1]
         try:
-            history = cls(map(_ANY_ENTRY.validate_json, lines))
+            with gzip.open(path) if path.suffix == ".gz" else path.open("rb") as lines:
+                # A line with no end is one that a crash cut short.
+                whole = (line for line in lines if line.endswith(b"\n"))
+                history = cls(map(_ANY_ENTRY.validate_json, whole))
         except ValidationError as error:
             raise InvalidInput(f"{path} is not a history of format {FORMAT}: {error}") from error
         if any(began.format > FORMAT for began in history.of(Began)):
@@ -259,7 +359,7 @@ class History:
     def add(self, *entries: Entry) -> None:
         """A reader sees all of them, or none."""
         with self._writing:
-            self._entries += entries
+            self._keep(entries)
             if self._file is not None:
                 with self._file.open("a", encoding="utf-8") as lines:
                     lines.writelines(entry.model_dump_json() + "\n" for entry in entries)
@@ -267,5 +367,25 @@ class History:
     def of(self, *kinds: type[E]) -> list[E]:
         """The entries of these kinds, oldest first."""
         with self._writing:
-            found = [entry for entry in self._entries if isinstance(entry, kinds)]
-        return sorted(found, key=lambda entry: entry.at)
+            of_one_kind = self._kinds.get(kinds[0]) if len(kinds) == 1 else None
+            found = of_one_kind or [entry for entry in self._entries if isinstance(entry, kinds)]
+            return sorted(cast(list[E], found), key=lambda entry: entry.at)
+
+    def follow(self, *stream: str) -> Callable[[], list[Entry]]:
+        """A function that returns the entries which the stream has gained since its last call."""
+        read = 0
+
+        def news() -> list[Entry]:
+            nonlocal read
+            with self._writing:
+                gained = self._streams[stream][read:]
+            read += len(gained)
+            return gained
+
+        return news
+
+    def _keep(self, entries: Iterable[Entry]) -> None:
+        for entry in entries:
+            self._entries.append(entry)
+            self._kinds[type(entry)].append(entry)
+            self._streams[entry.stream].append(entry)

@@ -1,18 +1,16 @@
 """The part of kubectl's JSONPath that names fields. Python's libraries speak other dialects."""
 
-import json
 import operator
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from enum import Enum
 from functools import cache
 from typing import Any
 
-from kubefault.schema import as_text
+from kubefault.judge.values import Incomparable, equal, quantity, spelling
 
-_OPERATORS: dict[str, Callable[[Any, Any], bool]] = {
-    "==": operator.eq,
-    "!=": operator.ne,
+_ORDERS: dict[str, Callable[[Any, Any], bool]] = {
     "<=": operator.le,
     ">=": operator.ge,
     "<": operator.lt,
@@ -31,6 +29,11 @@ _SEGMENT = re.compile(
 )
 
 
+class Missing(Enum):
+    OMITTED = "its parent is there, so it may have been left out for being zero"
+    ABSENT = "its parent is not there either"
+
+
 @dataclass(frozen=True)
 class Each:
     """Every element, or those whose `subject` exists and compares so."""
@@ -40,13 +43,22 @@ class Each:
     operand: str = ""
 
     def admits(self, element: Any) -> bool:
-        values = _follow(self.subject, element)
-        if self.operator is None or not values:
-            return bool(values)
-        compare = _OPERATORS[self.operator]
-        if type(values[0]) in (int, float) and re.fullmatch(r"-?\d+(\.\d+)?", self.operand):
-            return compare(values[0], float(self.operand))
-        return compare(render(values), self.operand)
+        try:
+            return self.compare(element)
+        except Incomparable:
+            return self.operator == "!="
+
+    def compare(self, element: Any) -> bool:
+        value = places(self.subject, element)[0]
+        if value is Missing.OMITTED and self.operator:
+            value = _zero_like(self.operand)
+        if isinstance(value, Missing) or self.operator is None:
+            return not isinstance(value, Missing)
+        if self.operator not in _ORDERS:
+            return equal(value, self.operand) == (self.operator == "==")
+        texts = spelling(value), self.operand
+        amounts = tuple(map(quantity, texts))
+        return _ORDERS[self.operator](*(texts if None in amounts else amounts))
 
 
 Path = tuple[str | int | Each, ...]
@@ -69,18 +81,16 @@ def parse(expression: str) -> Path:
     return tuple(path)
 
 
-def find(expression: str, document: Any) -> list[Any]:
-    return _follow(parse(expression), document)
+def places(path: Path, document: Any) -> list[Any]:
+    """A value, or `Missing`, for each element that the path leads through. Never empty."""
+    values = [document]
+    for segment in path:
+        values = [child for value in values for child in _children(segment, value)]
+    return values
 
 
-def render(values: list[Any]) -> str:
-    """As `kubectl get -o jsonpath` prints them."""
-    return " ".join(
-        json.dumps(value, separators=(",", ":"), sort_keys=True)
-        if isinstance(value, dict | list)
-        else as_text(value)
-        for value in values
-    )
+def find(path: Path, document: Any) -> list[Any]:
+    return [value for value in places(path, document) if not isinstance(value, Missing)]
 
 
 def _segment(found: re.Match[str]) -> str | int | Each:
@@ -95,19 +105,19 @@ def _segment(found: re.Match[str]) -> str | int | Each:
     return Each()
 
 
-def _follow(path: Path, document: Any) -> list[Any]:
-    values = [document]
-    for segment in path:
-        values = [c for value in values for c in _children(segment, value) if c is not None]
-    return values
-
-
 def _children(segment: str | int | Each, value: Any) -> list[Any]:
     match segment, value:
         case str(key), dict():
-            return [value.get(key)]
+            return [Missing.OMITTED if value.get(key) is None else value[key]]
         case int(index), list() if -len(value) <= index < len(value):
             return [value[index]]
         case Each() as each, list() | dict():
-            return list(filter(each.admits, value.values() if isinstance(value, dict) else value))
-    return []
+            elements = value.values() if isinstance(value, dict) else value
+            return list(filter(each.admits, elements)) or [Missing.ABSENT]
+    return [Missing.ABSENT]
+
+
+def _zero_like(operand: str) -> Any:
+    if operand in ("true", "false"):
+        return False
+    return 0 if re.fullmatch(r"-?\d+", operand) else ""

@@ -1,7 +1,7 @@
 """Which findings of a census count as left behind, and how they are told."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import get_args
 
 from kubefault.judge.history import CensusTaken, Json, Leftover, LeftoverKind
@@ -10,15 +10,22 @@ from kubefault.judge.history import CensusTaken, Json, Leftover, LeftoverKind
 SETTLE_SECONDS = 20
 
 
-def settled(censuses: Iterable[CensusTaken]) -> Iterator[tuple[CensusTaken, list[Leftover]]]:
-    """Each census, with those of its findings that have outlasted normal cleanup."""
-    since: dict[Leftover, float] = {}
-    for census in censuses:
+class Settling:
+    def __init__(self) -> None:
+        self._since: dict[Leftover, float] = {}
+
+    def lasting(self, census: CensusTaken) -> list[Leftover]:
+        """Those findings of the next census that have outlasted normal cleanup."""
         # A busy guest is slow to answer. A finding may date from the last moment of one census
         # and be gone just after the first moment of the next.
         ended = census.at + census.seconds
-        since = {leftover: since.get(leftover, ended) for leftover in census.found}
-        yield census, [f for f in census.found if census.at - since[f] >= SETTLE_SECONDS]
+        self._since = {leftover: self._since.get(leftover, ended) for leftover in census.found}
+        return [f for f in census.found if census.at - self._since[f] >= SETTLE_SECONDS]
+
+
+def settled(censuses: Iterable[CensusTaken]) -> list[tuple[CensusTaken, list[Leftover]]]:
+    settling = Settling()
+    return [(census, settling.lasting(census)) for census in censuses]
 
 
 def describe(found: list[Leftover]) -> str:

@@ -1,13 +1,13 @@
 """A Secret as a history may store it."""
 
-from kubefault.judge.history import Json
+from typing import Any
 
 # It is also valid base64, so the object is still a Secret.
 MASK = "REDACTED"
 LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
 
 
-def masked(item: Json) -> Json:
+def masked(item: dict[str, Any]) -> dict[str, Any]:
     """A copy with its keys and none of its values. Any other object comes back as it is."""
     if item.get("kind") != "Secret":
         return item

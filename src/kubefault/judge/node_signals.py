@@ -1,153 +1,169 @@
-"""Conditions about the node itself, read from a history: processes, scripts, logs, leftovers."""
+"""Conditions that are sampled on the nodes, read from a history: processes, scripts, leftovers."""
 
-import re
-import textwrap
-from collections.abc import Callable
-from itertools import groupby
+from abc import abstractmethod
+from dataclasses import dataclass
+from itertools import groupby, pairwise
 
-from kubefault.judge.api_signals import Truth, versions_of
-from kubefault.judge.conditions import Copies, Journal, Leftovers, SameContainers, Shell
+from kubefault.judge.answers import answer_of
+from kubefault.judge.conditions import Copies, Leftovers, SameContainers, Shell
 from kubefault.judge.containers import copies_in, leaders
-from kubefault.judge.history import (
-    CensusTaken,
-    History,
-    JournalLine,
-    JournalRead,
-    Leftover,
-    Process,
-    ProcessesSeen,
-    ShellSeen,
-    Window,
-)
-from kubefault.judge.leftovers import describe, settled, short_name
-from kubefault.judge.readings import Doubt, Reading, Signal, reading, sampled, watched
+from kubefault.judge.following import Follower, Named, Question
+from kubefault.judge.history import CensusTaken, Leftover, Process, ProcessesSeen, ShellSeen
+from kubefault.judge.leftovers import Settling, describe, short_name
+from kubefault.judge.readings import Doubt, Reading, Signal, Truth, gap, reading, sampled
 from kubefault.judge.selection import Selection, uid_on_node
 
 
-def copies_signal(condition: Copies, history: History, window: Window, start: float) -> Signal:
-    def truth(processes: list[Process]) -> Truth:
+class SampleFollower(Follower):
+    def __init__(self, question: Question) -> None:
+        self._question = question
+        self._readings: list[Reading] = []
+
+    def signal(self, until: float) -> Signal:
+        self._catch_up()
+        return sampled(self._readings, self._question.start, until)
+
+    def longest_gap(self, until: float) -> float:
+        start = self._question.start
+        seen = [r.at for r in self._readings if r.doubt < Doubt.GAP and start <= r.at <= until]
+        return max(later - earlier for earlier, later in pairwise([start, *seen, until]))
+
+    @abstractmethod
+    def _catch_up(self) -> None: ...
+
+
+class ShellFollower(SampleFollower):
+    def __init__(self, condition: Shell, question: Question) -> None:
+        super().__init__(question)
+        self._condition = condition
+        self._news = question.history.follow("shell", condition.node, condition.shell)
+
+    def _catch_up(self) -> None:
+        for seen in self._news():
+            assert isinstance(seen, ShellSeen)
+            if seen.error:
+                self._readings.append(gap(seen.at, seen.error))
+            else:
+                self._readings.append(reading(seen.at, *answer_of(self._condition, seen)))
+
+
+@dataclass(frozen=True)
+class _Round:
+    """The nodes are sampled together, and their samples share a time."""
+
+    at: float
+    samples: list[ProcessesSeen]
+
+    @property
+    def error(self) -> str:
+        return "; ".join(dict.fromkeys(seen.error for seen in self.samples if seen.error))
+
+    def of(self, uids: set[str]) -> list[Process]:
+        return [p for seen in self.samples for p in seen.processes if p.pod_uid in uids]
+
+
+class ProcessFollower(SampleFollower):
+    def __init__(self, pods: Selection, question: Question) -> None:
+        super().__init__(question)
+        self._pods, self._named = pods, Named(pods, question.history)
+        self._news = question.history.follow("processes")
+        self._baseline: _Round | None = None
+        self._rounds: list[_Round] = []
+        self._uids: set[str] = set()
+        self._latest: tuple[list[Process], Truth] | None = None
+
+    @abstractmethod
+    def _truth(self, processes: list[Process]) -> Truth: ...
+
+    def _catch_up(self) -> None:
+        samples = [seen for seen in self._news() if isinstance(seen, ProcessesSeen)]
+        for at, together in groupby(samples, key=lambda seen: seen.at):
+            taken = _Round(at, list(together))
+            if at <= self._question.window.baseline and not taken.error:
+                self._baseline = taken
+            if at >= self._question.start:
+                self._rounds.append(taken)
+        if new := set(map(uid_on_node, self._named.objects())) - self._uids:
+            self._uids |= new
+            self._forget_rounds_with(new)
+        self._readings += map(self._read, self._rounds[len(self._readings) :])
+
+    def _forget_rounds_with(self, new: set[str]) -> None:
+        """A node can run a pod before the watch has told of it."""
+        self._latest = None
+        for index, taken in enumerate(self._rounds[: len(self._readings)]):
+            if taken.of(new):
+                del self._readings[index:]
+                return
+
+    def _read(self, taken: _Round) -> Reading:
+        if taken.error:
+            return gap(taken.at, taken.error)
+        processes = taken.of(self._uids)
+        if self._latest is None or self._latest[0] != processes:
+            self._latest = processes, self._truth(processes)
+        return reading(taken.at, *self._latest[1])
+
+
+class CopiesFollower(ProcessFollower):
+    def __init__(self, condition: Copies, question: Question) -> None:
+        super().__init__(condition.copies, question)
+        self._condition = condition
+
+    def _truth(self, processes: list[Process]) -> Truth:
         copies = copies_in(processes)
         noun = "copy" if len(copies) == 1 else "copies"
-        evidence = f"{len(copies)} {noun} of {condition.copies} on the node ({_pids(copies)})"
-        return condition.accepts(str(len(copies))), evidence
-
-    return _over_processes(condition.copies, history, window, start, truth)
+        evidence = f"{len(copies)} {noun} of {self._pods} on the node ({_pids(copies)})"
+        return self._condition.compare(len(copies), evidence)
 
 
-def same_containers_signal(
-    condition: SameContainers, history: History, window: Window, start: float
-) -> Signal:
-    pods = condition.same_containers
-    earlier = [s for s in _of_all_nodes(history) if s.at <= window.baseline and not s.error]
-    before = leaders(_of_pods(earlier[-1], _uids(pods, history))) if earlier else []
-    if not before:
-        return [reading(start, None, f"{pods} had no processes to compare with")]
+class SameContainersFollower(ProcessFollower):
+    def __init__(self, condition: SameContainers, question: Question) -> None:
+        super().__init__(condition.same_containers, question)
 
-    def truth(processes: list[Process]) -> Truth:
-        now = leaders(processes)
+    def signal(self, until: float) -> Signal:
+        signal = super().signal(until)
+        if self._before():
+            return signal
+        why = f"{self._pods} had no processes to compare with"
+        return [reading(self._question.start, None, why)]
+
+    def _before(self) -> list[Process]:
+        return leaders(self._baseline.of(self._uids)) if self._baseline else []
+
+    def _truth(self, processes: list[Process]) -> Truth:
+        before, now = self._before(), leaders(processes)
         if {(p.pid, p.started) for p in now} == {(p.pid, p.started) for p in before}:
-            return True, f"{pods} kept its processes ({_pids(now)})"
-        return False, f"{pods} had {_pids(before)}, then {_pids(now)}"
-
-    return _over_processes(pods, history, window, start, truth)
+            return True, f"{self._pods} kept its processes ({_pids(now)})"
+        return False, f"{self._pods} had {_pids(before)}, then {_pids(now)}"
 
 
-def shell_signal(condition: Shell, history: History, window: Window, start: float) -> Signal:
-    script = textwrap.shorten(condition.shell, 80, placeholder=" ...")
+class LeftoversFollower(SampleFollower):
+    def __init__(self, condition: Leftovers, question: Question) -> None:
+        super().__init__(question)
+        self._kind = condition.kind
+        self._named = condition.pod and Named(condition.pod, question.history)
+        self._news = question.history.follow("census")
+        self._settling = Settling()
 
-    def read(seen: ShellSeen) -> Reading:
-        truth = {0: condition.accepts(seen.output), 1: False}.get(seen.exit)
-        said = f": {' | '.join(seen.output.splitlines()[-5:])}" if seen.output else ""
-        return reading(seen.at, truth, f"`{script}` exited {seen.exit}{said}")
+    def _catch_up(self) -> None:
+        for census in self._news():
+            assert isinstance(census, CensusTaken)
+            self._readings.append(self._read(census, self._settling.lasting(census)))
 
-    samples = [
-        seen
-        for seen in history.of(ShellSeen)
-        if (seen.node, seen.script) == (condition.node, condition.shell) and seen.at <= window.until
-    ]
-    return sampled(map(read, samples), start)
-
-
-def journal_signal(condition: Journal, history: History, window: Window, start: float) -> Signal:
-    source = condition.node, condition.unit
-    matches = [
-        line
-        for line in history.of(JournalLine)
-        if (line.node, line.unit) == source
-        and window.opened <= line.at <= window.until
-        and re.search(condition.journal, line.text)
-    ]
-    reads = [read for read in history.of(JournalRead) if (read.node, read.unit) == source]
-    if len(matches) < condition.at_least and (not reads or reads[-1].error):
-        return [reading(start, None, reads[-1].error if reads else "the journal was not read")]
-    too_few = f"{len(matches)} lines of {condition.unit} match {condition.journal!r}"
-    readings = [Reading(window.opened, False, too_few)]
-    for line in matches[condition.at_least - 1 :][:1]:
-        readings.append(Reading(line.at, True, f"{condition.unit} logged: {line.text}"))
-    return watched(readings, start)
-
-
-def leftovers_signal(
-    condition: Leftovers, history: History, window: Window, start: float
-) -> Signal:
-    pods = condition.pod and {short_name(pod) for pod in versions_of(condition.pod, history)}
-
-    def wanted(found: list[Leftover]) -> list[Leftover]:
-        of_kind = [f for f in found if condition.kind in (None, f.kind)]
-        return [f for f in of_kind if pods is None or f.pod is None or f.pod in pods]
-
-    readings = []
-    for census, lasting in settled([c for c in history.of(CensusTaken) if c.at <= window.until]):
+    def _read(self, census: CensusTaken, lasting: list[Leftover]) -> Reading:
         if census.error:
-            readings.append(reading(census.at, None, census.error))
-        elif wanted(census.found) and not wanted(lasting):
-            readings.append(Reading(census.at, None, describe(wanted(census.found)), Doubt.PENDING))
-        elif pods and {leftover.pod for leftover in wanted(lasting)} == {None}:
-            readings.append(
-                reading(census.at, None, f"of an unknown pod, {describe(wanted(lasting))}")
-            )
-        else:
-            readings.append(Reading(census.at, not wanted(lasting), describe(wanted(lasting))))
-    return sampled(readings, start)
+            return gap(census.at, census.error)
+        found, lasting = self._wanted(census.found), self._wanted(lasting)
+        if found and not lasting:
+            return Reading(census.at, None, describe(found), Doubt.PENDING)
+        if self._named and {leftover.pod for leftover in lasting} == {None}:
+            return reading(census.at, None, f"of an unknown pod, {describe(lasting)}")
+        return Reading(census.at, not lasting, describe(lasting))
 
-
-def _over_processes(
-    pods: Selection,
-    history: History,
-    window: Window,
-    start: float,
-    truth: Callable[[list[Process]], Truth],
-) -> Signal:
-    uids = _uids(pods, history)
-    readings = [
-        reading(seen.at, *((None, seen.error) if seen.error else truth(_of_pods(seen, uids))))
-        for seen in _of_all_nodes(history)
-        if start <= seen.at <= window.until
-    ]
-    return sampled(readings, start)
-
-
-def _of_all_nodes(history: History) -> list[ProcessesSeen]:
-    """The nodes are sampled together, and their samples share a time."""
-    rounds = [list(seen) for _, seen in groupby(history.of(ProcessesSeen), key=lambda s: s.at)]
-    return [
-        ProcessesSeen.model_construct(
-            at=samples[0].at,
-            node="",
-            processes=[process for seen in samples for process in seen.processes],
-            error="; ".join(seen.error for seen in samples if seen.error),
-        )
-        for samples in rounds
-    ]
-
-
-def _uids(pods: Selection, history: History) -> set[str]:
-    """Deleted pods count: the API may have forgotten what still runs."""
-    return {uid_on_node(pod) for pod in versions_of(pods, history)}
-
-
-def _of_pods(seen: ProcessesSeen, uids: set[str]) -> list[Process]:
-    return [process for process in seen.processes if process.pod_uid in uids]
+    def _wanted(self, found: list[Leftover]) -> list[Leftover]:
+        pods = self._named and {None, *map(short_name, self._named.objects())}
+        return [f for f in found if self._kind in (None, f.kind) and (not pods or f.pod in pods)]
 
 
 def _pids(processes: list[Process]) -> str:

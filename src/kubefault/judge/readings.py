@@ -1,26 +1,33 @@
-"""A condition's truth over time, in three values, and what a check makes of it."""
+"""A condition's truth over time, in three values, and how signals combine."""
 
 import math
-from collections.abc import Iterable, Sequence
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
-from itertools import dropwhile, groupby
+from itertools import groupby
+from operator import attrgetter
 
-from kubefault.judge.history import CheckVerdict
+# True, false or unknown, and the evidence for that.
+Truth = tuple[bool | None, str]
+
+_AT = attrgetter("at")
 
 
 class Doubt(IntEnum):
     """From harmless to grave. From PENDING on, the truth is None."""
 
     NONE = 0
-    STALE = 1  # a conjunction has come true, but one part was sampled before it did
-    LATE = 2  # learnt from a replayed watch: it was so, but not necessarily at this moment
-    PENDING = 3  # the first sample is under way, or normal cleanup may still be
-    GAP = 4  # a watch was down and could not be replayed
-    UNREADABLE = 5
+    UNCONFIRMED = 1  # the API says so, but may not have heard from the node since the fault
+    UNHEARD = 2  # nothing has come from the source since, and it has not been asked why
+    STALE = 3  # a conjunction has come true, but one part was sampled before it did
+    LATE = 4  # learnt from a replayed watch: it was so, but not necessarily at this moment
+    PENDING = 5  # the first sample is under way, or normal cleanup may still be
+    GAP = 6  # the source was down, and nothing can make up for that
+    UNREADABLE = 7
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Reading:
     at: float
     truth: bool | None
@@ -29,42 +36,68 @@ class Reading:
     # When the oldest sample behind it was taken. What is watched is always current.
     sampled_at: float = math.inf
 
-    @property
-    def surely_true(self) -> bool:
-        return self.truth is True and not self.doubt
-
-    @property
-    def is_pending(self) -> bool:
-        return self.doubt in (Doubt.STALE, Doubt.PENDING)
+    def doubted(self, doubt: Doubt, why: str = "") -> "Reading":
+        if doubt >= Doubt.PENDING:
+            return Reading(self.at, None, why, doubt)
+        return replace(self, doubt=max(doubt, self.doubt))
 
 
 # Never empty. Each reading stands until the next.
 Signal = list[Reading]
 
 
-@dataclass(frozen=True)
-class Finding:
-    verdict: CheckVerdict
-    evidence: str
-    pending: bool = False
-
-
 def reading(at: float, truth: bool | None, evidence: str) -> Reading:
     return Reading(at, truth, evidence, Doubt.UNREADABLE if truth is None else Doubt.NONE)
 
 
-def watched(readings: Sequence[Reading], start: float) -> Signal:
+def gap(at: float, why: str) -> Reading:
+    return Reading(at, None, why, Doubt.GAP)
+
+
+def just_after(moment: float) -> float:
+    return math.nextafter(moment, math.inf)
+
+
+def between(readings: Sequence[Reading], after: float, until: float) -> Sequence[Reading]:
+    return readings[bisect_right(readings, after, key=_AT) : bisect_right(readings, until, key=_AT)]
+
+
+def watched(readings: Sequence[Reading], start: float, until: float) -> Signal:
     """For what is told of every change: the state before `start` still stands at `start`."""
-    before = [r for r in readings if r.at <= start]
-    if not before:
-        return sampled(readings, start)
-    return [replace(before[-1], at=start), *readings[len(before) :]]
+    standing = readings[bisect_right(readings, start, key=_AT) - 1]
+    signal = [replace(standing, at=start)]
+    # Of many readings that agree, the first says when, and the last has the latest evidence.
+    for _, agreeing in groupby(between(readings, start, until), key=attrgetter("truth", "doubt")):
+        first, *others = agreeing
+        signal += [first, *others[-1:]]
+    return signal
 
 
-def sampled(readings: Iterable[Reading], start: float) -> Signal:
+def sampled(readings: Iterable[Reading], start: float, until: float) -> Signal:
     """For what is looked at now and then: a sample from before `start` says nothing after it."""
     first = Reading(start, None, "nothing has been read yet", Doubt.PENDING)
-    return [first, *(replace(r, sampled_at=r.at) for r in readings if r.at >= start)]
+    inside = (r for r in readings if start <= r.at <= until)
+    return [first, *(Reading(r.at, r.truth, r.evidence, r.doubt, r.at) for r in inside)]
+
+
+def during(
+    signal: Signal, began: float, ended: float, until: float, change: Callable[[Reading], Reading]
+) -> Signal:
+    """With `change` made to what stands from `began` up to, but not at, `ended`."""
+    if began >= ended or began > until or ended <= signal[0].at:
+        return signal
+    for cut in (began, ended):
+        index = bisect_right(signal, cut, key=_AT)
+        if index and cut <= until and signal[index - 1].at < cut:
+            signal = [*signal[:index], replace(signal[index - 1], at=cut), *signal[index:]]
+    first, last = (bisect_left(signal, cut, key=_AT) for cut in (began, ended))
+    return [*signal[:first], *map(change, signal[first:last]), *signal[last:]]
+
+
+def doubted(
+    signal: Signal, began: float, ended: float, until: float, doubt: Doubt, why: str = ""
+) -> Signal:
+    return during(signal, began, ended, until, lambda r: r.doubted(doubt, why))
 
 
 def negated(signal: Signal) -> Signal:
@@ -85,59 +118,13 @@ def all_of(signals: Sequence[Signal]) -> Signal:
         if not merged[-1].truth:
             true_since = at
         if whole.truth and whole.sampled_at < true_since:
-            whole = replace(whole, doubt=max(whole.doubt, Doubt.STALE))
+            whole = whole.doubted(Doubt.STALE)
         merged.append(whole)
     return merged
 
 
 def any_of(signals: Sequence[Signal]) -> Signal:
     return negated(all_of([negated(signal) for signal in signals]))
-
-
-def throughout(signal: Signal, *, allow_gaps: bool = False) -> Finding:
-    # A window that opened during an outage cannot tell what came before it from what came after.
-    datable = dropwhile(lambda r: r.doubt is Doubt.LATE, signal)
-    false = [r for r in signal if r.truth is False and r.doubt is not Doubt.STALE]
-    if broken := next((r for r in datable if r in false), None):
-        return Finding("violated", broken.evidence)
-    if false:
-        return Finding("unknown", f"{false[0].evidence}, perhaps before the window opened")
-    if blind := _blind_spot(signal, allow_gaps):
-        return Finding("unknown", blind.evidence)
-    seen = [r for r in signal if r.truth]
-    if signal[-1].is_pending or not seen:
-        return Finding("unknown", signal[-1].evidence, signal[-1].is_pending)
-    return Finding("held", seen[-1].evidence)
-
-
-def at_some_point(
-    signal: Signal, until: float, *, stable_for: float = 0, allow_gaps: bool = False
-) -> Finding:
-    true_since = None
-    ends = [r.at for r in signal[1:]] + [until]
-    for current, end in zip(signal, ends, strict=True):
-        if not current.surely_true:
-            true_since = None
-            continue
-        true_since = current.at if true_since is None else true_since
-        if end - true_since >= stable_for:
-            return Finding("held", current.evidence)
-
-    last = signal[-1]
-    if last.doubt:
-        return Finding("unknown", last.evidence, last.is_pending)
-    if blind := _blind_spot(signal, allow_gaps):
-        return Finding("unknown", f"{blind.evidence}; last seen: {last.evidence}")
-    if late := next((r for r in signal if r.truth and r.doubt is Doubt.LATE), None):
-        return Finding("unknown", f"{late.evidence}, but the API was down, so nobody knows when")
-    if last.truth:
-        return Finding("violated", f"never stable for {stable_for:g} s; last seen: {last.evidence}")
-    return Finding("violated", last.evidence)
-
-
-def _blind_spot(signal: Signal, allow_gaps: bool) -> Reading | None:
-    grave = Doubt.UNREADABLE if allow_gaps else Doubt.GAP
-    return next((r for r in signal if r.doubt >= grave), None)
 
 
 def _conjunction(at: float, parts: Sequence[Reading]) -> Reading:

@@ -4,12 +4,14 @@ A container joins its pod's shim only if it connects within 100 ms. Otherwise it
 which takes over the socket, and containerd kills the pod's sandbox when it next starts.
 """
 
-from kubefault.judge.history import FaultBegan, History, Process, ProcessesSeen, Trouble
+from kubefault.judge.history import FaultBegan, History, Process, ProcessesSeen, StepBegan, Trouble
 
 
 def second_shim_before_any_fault(history: History) -> Trouble | None:
     """One that came with the snapshot is left out, for no other attempt would be free of it."""
-    first_fault = min((f.at for f in history.of(FaultBegan) if not f.setup), default=0)
+    faults = [fault.at for fault in history.of(FaultBegan) if not fault.setup]
+    stand_ins = [step.at for step in history.of(StepBegan) if step.role == "stand-in"]
+    first_fault = min(faults + stand_ins, default=0)
     at_the_start: dict[str, set[int]] = {}
     for seen in history.of(ProcessesSeen):
         if seen.at < first_fault and not seen.error:

@@ -63,7 +63,8 @@ class Selection(Model):
             return False
         if self.selector is None:
             return bool(metadata["name"] == self.name)
-        return all(_meets(part, metadata.get("labels", {})) for part in self.selector.split(","))
+        labels = metadata.get("labels", {})
+        return all(_meets(part, labels) for part in self.selector.split(","))
 
 
 def _only_pods(selection: Selection) -> Selection:

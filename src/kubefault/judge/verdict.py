@@ -1,19 +1,21 @@
-"""From a trial's history, and its control's, to a verdict. No VM, no clock."""
+"""From a trial's history, and those of its controls, to a verdict. No VM, no clock."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
+from kubefault.judge.blame import Counts, Pair, counts_of, excuse, follows_a_cause, why_unconfirmed
 from kubefault.judge.history import (
     Checked,
     Ended,
     Entry,
-    FaultBegan,
     FaultReport,
     FaultState,
     History,
     KnownBug,
     Trouble,
 )
+from kubefault.judge.proofs import faults_of, first_cause, mishaps, proven_checks, violations
 
 Verdict = Literal["held", "violated", "inconclusive"]
 Outcome = Literal["passed", "reproduced", "failed", "error", "skipped"]
@@ -27,64 +29,50 @@ class Judgement:
     outcome: Outcome
     reason: str
     control: Verdict | None = None
+    blamed: Sequence[str] = ()
+    counts: Mapping[str, Counts] = field(default_factory=dict)
 
     @property
     def is_green(self) -> bool:
         return self.outcome in ("passed", "reproduced")
 
 
-@dataclass(frozen=True)
-class FaultRecord:
-    began: FaultBegan
-    reports: dict[FaultState, str]
-
-    @property
-    def landed(self) -> bool:
-        awaits_witness = "witness" in self.began.scripts and "witnessed" not in self.reports
-        return "landed" in self.reports and not awaits_witness
-
-    @property
-    def undone(self) -> bool | None:
-        return "undone" in self.reports if "undo" in self.began.scripts else None
-
-
-def faults_of(history: History) -> list[FaultRecord]:
-    reports = history.of(FaultReport)
-    return [
-        FaultRecord(began, {r.state: r.detail for r in reports if r.index == began.index})
-        for began in history.of(FaultBegan)
-    ]
-
-
-def violated_checks(history: History) -> set[str]:
-    """By name, whether or not a fault can be blamed."""
-    return {check.name for check in history.of(Checked) if check.verdict == "violated"}
-
-
 def needs_control(history: History) -> bool:
-    return bool(_violations(history)) and any(not f.setup for f in history.of(FaultBegan))
+    return any(follows_a_cause(check, history) for check in violations(history))
 
 
-def judge(history: History, control: History | None = None) -> Judgement:
-    control_verdict = None if control is None else judge(control).verdict
-    blamed, doubts = _violations(history), _mishaps(history)
-    if needs_control(history):
-        excuses = {check.name: _excuse(check, history, control) for check in blamed}
+def suspects(history: History, control: History | None) -> list[Checked]:
+    """The violations to confirm: the control held, and no known bug accounts for them."""
+    pair = Pair(history, control)
+    bugs = [bug for bug in history.of(KnownBug) if not _why_not_its_signature(bug, control)]
+    declared = {name for bug in bugs for name in bug.checks}
+    return [c for c in violations(history) if c.name not in declared and not excuse(c, pair)]
+
+
+def judge(
+    history: History, control: History | None = None, further: Sequence[Pair] = ()
+) -> Judgement:
+    first, blamed, doubts = Pair(history, control), violations(history), mishaps(history)
+    counts = {}
+    if first_cause(history) is not None:
+        names = [check.name for check in proven_checks(history)]
+        counts = {name: counts_of(name, first, further) for name in names}
+        excuses = {check.name: excuse(check, first) for check in blamed}
+        excuses |= {c.name: why_unconfirmed(c, first, further) for c in suspects(history, control)}
         blamed = [check for check in blamed if not excuses[check.name]]
         doubts += filter(None, excuses.values())
-
+    doubts += [
+        f"{check.name} is unknown: {check.evidence}"
+        for check in history.of(Checked)
+        if check.verdict == "unknown"
+    ]
     if blamed:
-        outcome, reason = _against_known_bugs(blamed, history.of(KnownBug))
-        if doubts:
-            outcome, reason = "failed", f"{reason}; also, {doubts[0]}"
-        return Judgement("violated", outcome, reason, control_verdict)
-    unknown = [check for check in history.of(Checked) if check.verdict == "unknown"]
-    if doubts := doubts + [f"{check.name} is unknown: {check.evidence}" for check in unknown]:
-        return Judgement("inconclusive", "error", doubts[0], control_verdict)
-    if due := [bug for bug in history.of(KnownBug) if not bug.sometimes]:
-        return Judgement("held", "failed", f"{NOT_REPRODUCED}: {_names(due[0].checks)} held")
-    held = [f"{check.name}: {check.evidence}" for check in history.of(Checked)]
-    return Judgement("held", "passed", held[0] if held else "no named check")
+        judgement = _of_violations(blamed, first, doubts)
+    elif doubts:
+        judgement = Judgement("inconclusive", "error", doubts[0])
+    else:
+        judgement = _of_what_held(history)
+    return replace(judgement, control=judge(control).verdict if control else None, counts=counts)
 
 
 def at_best(history: History) -> Judgement:
@@ -101,60 +89,31 @@ def at_best(history: History) -> Judgement:
     return judge(History([*history.of(Entry), *to_come, end]), History([*twins, end]))
 
 
-def _violations(history: History) -> list[Checked]:
-    """No proof, no verdict: a check counts only if the lab and each fault were sound till then."""
-    unproven = [fault.began.at for fault in faults_of(history) if not fault.landed]
-    unproven += [report.at for report in history.of(FaultReport) if report.state == "lapsed"]
-    unproven += [trouble.at for trouble in history.of(Trouble) if trouble.source == "lab"]
-    return [
-        check
-        for check in history.of(Checked)
-        if check.verdict == "violated" and all(check.at < at for at in unproven)
-    ]
+def _of_what_held(history: History) -> Judgement:
+    if due := [bug for bug in history.of(KnownBug) if not bug.sometimes]:
+        return Judgement("held", "failed", f"{NOT_REPRODUCED}: {_names(due[0].checks)} held")
+    held = [f"{check.name}: {check.evidence}" for check in history.of(Checked)]
+    return Judgement("held", "passed", held[0] if held else "no named check")
 
 
-def _excuse(check: Checked, history: History, control: History | None) -> str:
-    """Why the violation cannot be blamed on the fault, or nothing if it can."""
-    if all(fault.setup or fault.at > check.at for fault in history.of(FaultBegan)):
-        return f"{check.name} failed before any fault: {check.evidence}"
-    if control is None:
-        return f"{check.name} failed, but the control did not run"
-    for twin in control.of(Checked):
-        if twin.name == check.name:
-            return {
-                "held": "",
-                "violated": f"{check.name} fails in the control too: {twin.evidence}",
-                "unknown": f"{check.name} is unknown in the control: {twin.evidence}",
-            }[twin.verdict]
-    return f"the control did not get as far as {check.name}: {judge(control).reason}"
+def _of_violations(blamed: list[Checked], first: Pair, doubts: list[str]) -> Judgement:
+    outcome, reason = _against_known_bugs(blamed, first)
+    if doubts:
+        outcome, reason = "failed", f"{reason}; also, {doubts[0]}"
+    if first_cause(first.trial) is None:
+        reason += "; no control, because there is no fault to leave out"
+    return Judgement("violated", outcome, reason, blamed=[check.name for check in blamed])
 
 
-def _mishaps(history: History) -> list[str]:
-    """What went wrong with the trial itself, the first cause first."""
-    mishaps = [trouble.message for trouble in history.of(Trouble)]
-    for fault in faults_of(history):
-        if not fault.landed:
-            mishaps.append(
-                f"{fault.began.name} is unproven: {fault.reports.get('missed', 'cut short')}"
-            )
-        if "lapsed" in fault.reports:
-            mishaps.append(f"{fault.began.name} is unproven: {fault.reports['lapsed']}")
-        if fault.undone is False:
-            why = fault.reports.get("undo-failed", "cut short")
-            mishaps.append(f"{fault.began.name} was not undone: {why}")
-    if not history.of(Ended):
-        mishaps.append("the trial was cut short")
-    return mishaps
-
-
-def _against_known_bugs(blamed: list[Checked], bugs: list[KnownBug]) -> tuple[Outcome, str]:
-    failed = [check.name for check in blamed]
+def _against_known_bugs(blamed: list[Checked], first: Pair) -> tuple[Outcome, str]:
+    failed, bugs = [check.name for check in blamed], first.trial.of(KnownBug)
     evidence = f"{blamed[0].name}: {blamed[0].evidence}"
     matching = [bug for bug in bugs if set(bug.checks) == set(failed)]
-    if any(bug.shown is not False for bug in matching):
+    objections = [_why_not_its_signature(bug, first.control) for bug in matching]
+    if not all(objections):
         return "reproduced", evidence
     if matching:
-        return "failed", f"{evidence}; but not the known bug's signature: {matching[0].evidence}"
+        return "failed", f"{evidence}; but {objections[0]}"
     if bugs:
         declared = _names(bugs[0].checks)
         return "failed", f"{evidence}; {_names(failed)} failed, but the known bug fails {declared}"
@@ -162,5 +121,18 @@ def _against_known_bugs(blamed: list[Checked], bugs: list[KnownBug]) -> tuple[Ou
     return "failed", evidence + others
 
 
-def _names(checks: list[str]) -> str:
+def _why_not_its_signature(bug: KnownBug, control: History | None) -> str:
+    if bug.shown is False:
+        return f"not the known bug's signature: {bug.evidence}"
+    if bug.shown is None or control is None:
+        return ""
+    for twin in control.of(KnownBug):
+        if twin.shown and twin.shows == bug.shows:
+            return f"the known bug's signature shows without the fault too: {twin.evidence}"
+    for trouble in control.of(Trouble):
+        return f"the control ended before it could rule out the signature: {trouble.message}"
+    return ""
+
+
+def _names(checks: Sequence[str]) -> str:
     return ", ".join(checks)

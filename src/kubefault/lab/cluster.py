@@ -7,8 +7,7 @@ from typing import Self
 import yaml
 
 from kubefault.distros.base import Distro
-from kubefault.errors import StepFailed, unknown_word
-from kubefault.node.node import Node
+from kubefault.node.node import Node, node_called
 from kubefault.providers.base import Fleet, Machine
 from kubefault.providers.kept import KeptLab
 from kubefault.record.api import Api
@@ -24,9 +23,7 @@ class Cluster:
         self._is_kept = False
 
     def node(self, name: str = "node1") -> Node:
-        if name not in self.nodes:
-            raise StepFailed(unknown_word("node", name, self.nodes))
-        return self.nodes[name]
+        return node_called(name, self.nodes)
 
     @property
     def api(self) -> Api:

@@ -70,7 +70,7 @@ class Template:
         return cluster
 
     def after(self, work: Callable[[Cluster], None]) -> Self:
-        """This lab as `work` leaves it. Its snapshot is the caller's to discard."""
+        """This lab as `work` leaves it. It is the caller's to `discard`."""
 
         def prepare(fleet: Fleet) -> None:
             cluster = Cluster(fleet, self._distro)
@@ -82,6 +82,9 @@ class Template:
         unique = [secrets.token_hex(8)]
         later.snapshot = self.provider.snapshot("steps", unique, prepare, parent=self.snapshot)
         return later
+
+    def discard(self) -> None:
+        self.provider.discard(self.snapshot)
 
     def describe(self, cluster: Cluster) -> dict[str, str]:
         """What is really running, as reports name it."""

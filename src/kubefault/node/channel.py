@@ -1,4 +1,4 @@
-"""One kept SSH connection. Every command has a deadline, and none is ever sent twice."""
+"""One kept SSH connection. No wait for it is endless, and no command is sent twice."""
 
 import base64
 import io
@@ -103,6 +103,16 @@ class Channel:
     def pipe(self, data: BinaryIO, command: str, seconds: float) -> Result:
         """Run a command that reads `data` from its standard input."""
         return self._execute(f"bash -c {shlex.quote(command)}", data, seconds)
+
+    def start(self, script: str) -> paramiko.Channel:
+        """For a script that goes on printing until the caller closes what is returned."""
+        with self._answering_within(0):
+            session = self._session()
+            session.set_combine_stderr(True)
+            session.exec_command("exec bash -s")
+            session.sendall(script.encode())
+            session.shutdown_write()
+        return session
 
     def close(self) -> None:
         if self._transport is not None:

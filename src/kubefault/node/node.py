@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO
 
-from kubefault.errors import LabError
+from kubefault.errors import LabError, StepFailed, unknown_word
 from kubefault.node.channel import Channel, Result
 from kubefault.node.layout import Layout
 
@@ -53,6 +53,12 @@ class Node:
             first_line = script.strip().splitlines()[0]
             raise LabError(f"{self.name}: `{first_line}` failed, {result.complaint}")
         return result.stdout
+
+
+def node_called(name: str, nodes: Mapping[str, Node]) -> Node:
+    if name not in nodes:
+        raise StepFailed(unknown_word("node", name, nodes))
+    return nodes[name]
 
 
 @dataclass(frozen=True)

@@ -117,10 +117,9 @@ def node(request: pytest.FixtureRequest) -> "Node":
 def _lab_for(request: pytest.FixtureRequest) -> "Lab":
     if LAB_TEST not in request.node.stash:
         pytest.fail(f"the fixture `{request.fixturename}` needs @pytest.mark.lab", pytrace=False)
-    from kubefault.run.python import Lab
+    from kubefault.plugin.python_tests import lab_of
 
-    test = request.node.stash[LAB_TEST]
-    return Lab(lambda: test.attempt.trial, request.path.parent)
+    return lab_of(request.node)
 
 
 def _is_lab_test(metafunc: pytest.Metafunc) -> bool:

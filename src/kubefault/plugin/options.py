@@ -24,6 +24,13 @@ def add_options(parser: pytest.Parser) -> None:
     )
     group.addoption("--lab-repeat", metavar="N", type=int, default=1, help="run each test N times")
     group.addoption(
+        "--lab-confirm",
+        metavar="N",
+        type=int,
+        default=1,
+        help="how often to run a new violation again, with its control (1)",
+    )
+    group.addoption(
         "--lab-expect-fixed", action="store_true", help="ignore `reproduces`: a known bug fails"
     )
     group.addoption(
@@ -35,6 +42,8 @@ def lab_settings(config: pytest.Config) -> dict[str, str]:
     """What the user has asked for, checked."""
     if config.getoption("lab_repeat") < 1:
         raise pytest.UsageError("--lab-repeat must be at least 1")
+    if config.getoption("lab_confirm") < 0:
+        raise pytest.UsageError("--lab-confirm must be at least 0")
     try:
         return checked({name: value for name in SETTINGS if (value := _setting(config, name))})
     except InvalidInput as error:

@@ -1,17 +1,18 @@
 """Python tests with the mark `lab`."""
 
 import inspect
+from functools import cache, partial
 
 import pytest
 from pydantic import Field, ValidationError
 
-from kubefault.errors import KubefaultError
-from kubefault.judge.history import Trouble
 from kubefault.node.host import testinfra_host
 from kubefault.plugin.reporting import CASE_PARAMETER, LAB_TEST
 from kubefault.plugin.running import Case, LabTest, cases, fail_unless_passed
 from kubefault.plugin.sources import source_of
 from kubefault.report.results import Identity
+from kubefault.run.functions import Function
+from kubefault.run.python import Lab
 from kubefault.scenario.model import KnownBugs
 from kubefault.scenario.requirements import Requirements
 from kubefault.schema import first_problem
@@ -46,35 +47,30 @@ def adopt(item: pytest.Item) -> None:
     identity = Identity(
         item.originalname, variant or None, case.spec, summary, source=source_of(item)
     )
-    item.stash[LAB_TEST] = test = LabTest(item.config, identity, case)
+    item.stash[LAB_TEST] = LabTest(item.config, identity, case)
     if item.callspec.params.get("host", False) is None:
-        item.callspec.params["host"] = testinfra_host(lambda: test.attempt.trial.cluster.node())
+        item.callspec.params["host"] = testinfra_host(cache(lab_of(item).node))
+
+
+def lab_of(item: pytest.Item) -> Lab:
+    return Lab(lambda: item.stash[LAB_TEST].attempt.take, item.path.parent)
 
 
 def call_and_judge(item: pytest.Function) -> None:
-    """A bare `assert` fails the test as usual, but the named checks before it are still judged."""
     test = item.stash[LAB_TEST]
-    arguments = {name: item.funcargs[name] for name in item._fixtureinfo.argnames}
-    fixtures_steps = list(test.attempt.steps)
+    call = partial(item.obj, **{name: item.funcargs[name] for name in item._fixtureinfo.argnames})
+    fixtures_steps = list(test.attempt.first.steps)
+    failures, exits = (pytest.fail.Exception,), (pytest.skip.Exception, pytest.xfail.Exception)
 
-    def call() -> None:
-        test.raised = None
-        try:
-            trial = test.attempt.trial
-            for step in fixtures_steps[len(trial.steps) :]:
-                trial.perform(step)
-            item.obj(**arguments)
-        except KubefaultError as error:
-            if not test.attempt.history.of(Trouble):
-                test.attempt.record_trouble(error)
-        except (Exception, pytest.fail.Exception, pytest.skip.Exception) as error:
-            test.raised = error
+    def run() -> None:
+        test.function = Function(call, item.path, fixtures_steps, failures, exits)
+        test.attempt.run(test.function)
 
-    call()
-    judgement = test.conclude(again=call)
+    result = test.run_and_judge(run)
     if test.raised is not None:
+        test.raised.add_note(f"{result['verdict']}: {result['reason']}")
         raise test.raised
-    fail_unless_passed(judgement)
+    fail_unless_passed(result)
 
 
 def _read_mark(metafunc: pytest.Metafunc) -> _LabMark:

@@ -21,12 +21,29 @@ LAB_TEST: "pytest.StashKey[LabTest]" = pytest.StashKey()
 CASE_PARAMETER = "_kubefault_case"
 RESULTS = "kubefault_results"
 
+# What `git bisect run` takes for "this commit cannot be tested".
+CANNOT_TELL = 125
+
 _COLOURS = {"passed": "green", "reproduced": "yellow", "skipped": "yellow"}
 
 
 def junit_properties(result: dict[str, Any]) -> list[tuple[str, object]]:
     facts = {name: result[name] for name in ("verdict", "outcome", "control")} | result["lab"]
     return [(name, value) for name, value in facts.items() if value]
+
+
+def _details(result: dict[str, Any]) -> Iterator[str]:
+    from kubefault.report.pooling import total_counts
+
+    if result["outcome"] != "skipped":
+        lacking = "no control" if result["verdict"] == "violated" else "control not run"
+        control = f"control {result['control']}" if result["control"] else lacking
+        yield f"{result['verdict']}, {control}, {result['seconds']:.0f} s"
+    yield result["reason"].partition("\n")[0][:240]
+    for name, counts in total_counts([result]).items():
+        if counts.trials > 1:
+            yield f"{name}: {counts}"
+    yield from result.get("kept", "").splitlines()
 
 
 class Reporter:
@@ -39,6 +56,8 @@ class Reporter:
         self.folder = RunFolder(reports_folder(config), self._run_id)
         self._results: list[dict[str, Any]] = []
         self._report: RunningReport | None = None
+        # Of each failure that pytest counts, the position of its result, if it has one.
+        self._failures: list[int | None] = []
 
     @contextmanager
     def showing_progress(self) -> Iterator[None]:
@@ -70,10 +89,23 @@ class Reporter:
         node.workerinput["kubefault_run"] = self._run_id
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
-        if (results := getattr(report, RESULTS, None)) and not self._worker:
-            self._results += results
-            self.create_folder()
-            self._write_reports()
+        if results := getattr(report, RESULTS, None):
+            from kubefault.report.pooling import pooled
+
+            self._results = pooled([*self._results, *results])
+            if not self._worker:
+                self.create_folder()
+                self._write_reports()
+        if report.failed:
+            self._failures.append(len(self._results) - 1 if results else None)
+
+    def pytest_collectreport(self, report: pytest.CollectReport) -> None:
+        self._failures += [None] * report.failed
+
+    def among_its_repeats(self, result: dict[str, Any]) -> dict[str, Any]:
+        from kubefault.report.pooling import pooled
+
+        return pooled([*self._results, result])[-1]
 
     def tell_allure(self, result: dict[str, Any]) -> None:
         if listener := self._config.pluginmanager.get_plugin("allure_listener"):
@@ -107,29 +139,30 @@ class Reporter:
         return None
 
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
-        if self._all_skipped and session.exitstatus == pytest.ExitCode.OK:
-            session.exitstatus = pytest.ExitCode.NO_TESTS_COLLECTED
+        outcomes = {n if n is None else self._results[n]["outcome"] for n in self._failures}
+        is_silent = session.exitstatus == pytest.ExitCode.OK and self._all_skipped
+        is_unsure = session.exitstatus == pytest.ExitCode.TESTS_FAILED and outcomes == {"error"}
+        if (is_silent or is_unsure) and not self._worker:
+            session.exitstatus = CANNOT_TELL
 
     def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
         if not self._results:
             return
         from kubefault.report.changes import tallies
-        from kubefault.report.stored import tests_of
+        from kubefault.report.stored import tests_of, told_apart
 
         terminalreporter.section("kubefault")
-        for result in self._results:
-            outcome = result["outcome"]
+        tests = told_apart(tests_of(self.folder.path, self._results))
+        for test in tests:
+            outcome = test.result["outcome"]
             terminalreporter.write(f"{outcome.upper():<11}", **{_COLOURS.get(outcome, "red"): True})
-            terminalreporter.line(result["id"] + " (second attempt)" * (result["attempt"] > 1))
-            if outcome != "skipped":
-                control = f"control {result['control'] or 'not run'}"
-                terminalreporter.line(
-                    f"{'':11}{result['verdict']}, {control}, {result['seconds']:.0f} s"
-                )
-            terminalreporter.line(f"{'':11}{result['reason'].partition(chr(10))[0][:240]}")
-            for line in result.get("kept", "").splitlines():
+            source = f" ({test.key.source})" * test.has_namesake
+            terminalreporter.line(
+                test.key.id + source + " (second attempt)" * (test.result["attempt"] > 1)
+            )
+            for line in _details(test.result):
                 terminalreporter.line(f"{'':11}{line}")
-        for tally in tallies(tests_of(self.folder.path, self._results)).values():
+        for tally in tallies(tests).values():
             if len(tally.tests) > 1:
                 terminalreporter.line(f"{tally.name}: {tally.rate}")
         if self._all_skipped:

@@ -15,6 +15,8 @@ from kubefault.plugin.reporting import Reporter
 from kubefault.progress import log
 from kubefault.report.results import Identity, Result, result_of
 from kubefault.run.attempt import Attempt
+from kubefault.run.functions import Function
+from kubefault.run.plan import Checkpoint, Plan
 from kubefault.scenario.model import Reproduces
 from kubefault.scenario.requirements import Requirements
 from kubefault.scenario.steps import BaseStep
@@ -48,7 +50,7 @@ class LabTest:
         self, config: pytest.Config, identity: Identity, case: Case, steps: Sequence[BaseStep] = ()
     ) -> None:
         self.identity = identity
-        self.raised: BaseException | None = None  # by a Python test's own code
+        self.function: Function | None = None
         self.results: list[Result] = []
         self._config, self._case, self._steps = config, case, steps
         self._attempt: Attempt | None = None
@@ -60,7 +62,8 @@ class LabTest:
             log.info("%s", self.identity, extra={"gap": "\n"})
             self._reporter.create_folder()
             folder = self._reporter.folder.new_test_folder(str(self.identity))
-            self._attempt = Attempt(self._template, folder, self._steps, self._case.known_bugs)
+            plan = Plan(self._steps, self._case.known_bugs)
+            self._attempt = Attempt(lambda: Checkpoint(self._template()), plan, folder)
         return self._attempt
 
     @contextmanager
@@ -73,15 +76,21 @@ class LabTest:
                     self._attempt.close()
                     self._attempt = None  # its history is on disk, and a run has many
 
-    def conclude(self, again: Callable[[], None]) -> Judgement:
-        """A test that was lost to a failure of its lab is run `again`, once."""
-        judgement = self._judge()
+    @property
+    def raised(self) -> BaseException | None:
+        """By a Python test's own code."""
+        return self.function.raised if self.function else None
+
+    def run_and_judge(self, run: Callable[[], None]) -> Result:
+        """A test that was lost to a failure of its lab is run again, once."""
+        run()
+        result = self._judge()
         was_lost = self.attempt.lost_its_lab and not self.attempt.is_held
-        if judgement.verdict == "inconclusive" and was_lost and self._is_built:
+        if result["verdict"] == "inconclusive" and was_lost and self._is_built:
             self._attempt = None
-            again()
-            judgement = self._judge()
-        return judgement
+            run()
+            result = self._judge()
+        return result
 
     def results_for(self, call: pytest.CallInfo[None], report: pytest.TestReport) -> list[Result]:
         """The results, in the phase that decided the test. What pytest saw has the last word."""
@@ -105,7 +114,7 @@ class LabTest:
         self.results.append(
             result_of(
                 self.identity,
-                attempt.history if attempt else History(),
+                attempt.first.history if attempt else History(),
                 judgement,
                 attempt=len(self.results) + 1,
                 folder=attempt.folder.name if attempt else None,
@@ -114,16 +123,17 @@ class LabTest:
             )
         )
 
-    def _judge(self) -> Judgement:
-        self._record(judgement := self.attempt.conclude(self._is_worth_holding))
+    def _judge(self) -> Result:
+        pairs = self._config.getoption("lab_confirm")
+        self._record(self.attempt.conclude(pairs, self._is_worth_holding))
+        self.results[-1] = self._reporter.among_its_repeats(self.results[-1])
         if self.attempt.is_held and self._config.getoption("lab_keep"):
-            self.results[-1]["kept"] = self.attempt.trial.cluster.keep().directions
-        return judgement
+            self.results[-1]["kept"] = self.attempt.first.trial.cluster.keep().directions
+        return self.results[-1]
 
     def _is_worth_holding(self, at_best: Judgement) -> bool:
         is_debugging = self._config.getoption("lab_keep") or self._config.getoption("usepdb", False)
-        has_failed = isinstance(self.raised, Exception | pytest.fail.Exception)
-        return bool(is_debugging) and (has_failed or not at_best.is_green)
+        return bool(is_debugging) and not at_best.is_green
 
     @property
     def _is_built(self) -> bool:
@@ -142,6 +152,6 @@ class LabTest:
         return template
 
 
-def fail_unless_passed(judgement: Judgement) -> None:
-    if not judgement.is_green:
-        pytest.fail(f"{judgement.verdict}: {judgement.reason}", pytrace=False)
+def fail_unless_passed(result: Result) -> None:
+    if result["outcome"] not in ("passed", "reproduced"):
+        pytest.fail(f"{result['verdict']}: {result['reason']}", pytrace=False)

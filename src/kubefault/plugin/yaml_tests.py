@@ -51,11 +51,10 @@ class ScenarioItem(pytest.Item):
 
         def perform() -> None:
             shutil.copyfile(self.path, test.attempt.folder / "scenario.yaml.txt")
-            test.attempt.perform_planned()
+            test.attempt.run()
 
         self.add_report_section("call", "scenario", test.identity.summary)
-        perform()
-        fail_unless_passed(test.conclude(again=perform))
+        fail_unless_passed(test.run_and_judge(perform))
 
     def reportinfo(self) -> tuple[Path, int, str]:
         return self.path, 0, self.name

@@ -72,3 +72,5 @@ class Provider(Protocol):
 
     def restore(self, snapshot: Path) -> Fleet:
         """A throwaway copy of a snapshot."""
+
+    def discard(self, snapshot: Path) -> None: ...

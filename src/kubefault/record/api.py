@@ -44,6 +44,26 @@ class Resource:
 
 
 PODS = Resource("v1", "Pod", "pods", namespaced=True)
+LEASES = Resource("coordination.k8s.io/v1", "Lease", "leases", namespaced=True)
+
+
+class Line:
+    """The connection of one watch. If it is cut, the watch raises as if the server had gone."""
+
+    def __init__(self) -> None:
+        self._link: socket.socket | None = None
+        self._is_cut = False
+
+    def connect(self, stream: httpx.Response) -> None:
+        self._link = stream.extensions["network_stream"].get_extra_info("socket")
+        if self._is_cut:
+            self.cut()
+
+    def cut(self) -> None:
+        self._is_cut = True
+        if self._link is not None:
+            with suppress(OSError):
+                socket.socket.shutdown(self._link, socket.SHUT_RDWR)  # beneath TLS, which is in use
 
 
 class Api:
@@ -59,13 +79,24 @@ class Api:
             trust_env=False,
         )
         self._discovered: dict[str, list[Json]] = {}
-        self._watching: set[httpx.Response] = set()
+        self._schemas: dict[str, Json] = {}
 
     def close(self) -> None:
         self._http.close()
 
     def get(self, path: str) -> Json:
         return self._request("GET", path)
+
+    def versions(self, resource: Resource, seconds: float = _REQUEST_SECONDS) -> Json:
+        """A listing with metadata alone, which is as recent as the server's storage."""
+        accept = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1"
+        return self._request("GET", resource.path(), headers={"Accept": accept}, timeout=seconds)
+
+    def schema(self, resource: Resource) -> Json:
+        """The OpenAPI document of its group."""
+        if resource.root not in self._schemas:
+            self._schemas[resource.root] = self.get(f"/openapi/v3{resource.root}")
+        return self._schemas[resource.root]
 
     def ensure_ready(self) -> None:
         """A server that is still starting answers, but refuses even its administrator."""
@@ -88,7 +119,9 @@ class Api:
             content=json.dumps(manifest),
         )
 
-    def watch(self, resource: Resource, since_version: str, seconds: int) -> Iterator[Json]:
+    def watch(
+        self, resource: Resource, since_version: str, seconds: int, line: Line
+    ) -> Iterator[Json]:
         """The changes after a version, until the server ends the watch `seconds` later."""
         query = {"watch": "1", "resourceVersion": since_version, "timeoutSeconds": str(seconds)}
         timeout = httpx.Timeout(_REQUEST_SECONDS, read=seconds + _REQUEST_SECONDS)
@@ -97,20 +130,13 @@ class Api:
                 if stream.is_error:
                     stream.read()
                     raise _refusal(stream)
-                for line in self._lines(stream):
-                    change = json.loads(line)
+                line.connect(stream)
+                for change in map(json.loads, stream.iter_lines()):
                     if change["type"] == "ERROR":
                         raise ApiError(change["object"]["message"], change["object"]["code"])
                     yield change
         except (httpx.HTTPError, json.JSONDecodeError) as error:
             raise ApiError(f"the API server is not answering: {error}") from error
-
-    def end_watches(self) -> None:
-        """Each raises, in its own thread, as if the server had gone."""
-        for stream in self._watching.copy():
-            with suppress(OSError):
-                link = stream.extensions["network_stream"].get_extra_info("socket")
-                socket.socket.shutdown(link, socket.SHUT_RDWR)  # beneath TLS, which is in use
 
     def resource(self, word: str, api_version: str | None = None) -> Resource:
         """The resource that kubectl would take `word` for: a kind, a plural or a short name."""
@@ -123,13 +149,6 @@ class Api:
                 known.append(names[0])
         self._discovered.clear()  # a later step may define it
         raise ApiError(unknown_word("kind", word, known), 404)
-
-    def _lines(self, stream: httpx.Response) -> Iterator[str]:
-        self._watching.add(stream)
-        try:
-            yield from stream.iter_lines()
-        finally:
-            self._watching.remove(stream)
 
     def _api_versions(self) -> Iterator[str]:
         yield "v1"

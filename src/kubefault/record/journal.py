@@ -1,66 +1,94 @@
-"""Copying a unit's journal into the history. Lines carry their time, so it is read on demand."""
+"""One node's journal in the history: the lines of the units that conditions name."""
 
-import json
-import shlex
-from typing import Any
+import threading
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
 
-from kubefault.judge.history import History, JournalLine, JournalRead
+from kubefault.judge.history import History, JournalLine, JournalLost, JournalRead, JournalSilent
 from kubefault.node.node import Node
 from kubefault.record.clocks import Clocks
+from kubefault.record.journal_stream import JournalStream, Line, Loss
 
-_JOURNALCTL = "journalctl -q --all -o json --output-fields=MESSAGE"
-# AppArmor's denials reach the journal through the audit socket, where that is on.
-_KERNEL = "_TRANSPORT=kernel + _TRANSPORT=audit"
-_PAGE_BYTES = 4 * 2**20
-_MOST_PAGES = 8
-_BROKEN_PIPE = 141
+_MOST_BYTES_A_UNIT = 32 * 2**20
 
 
-class JournalReader:
-    def __init__(self, node: Node, unit: str, history: History, clocks: Clocks) -> None:
-        self._node, self._unit, self._history = node, unit, history
-        self._clocks = clocks
-        self._after_the_last = ""
-        self._exists = unit == "kernel"
-        self._pages_left: float = _MOST_PAGES
+class Journal:
+    """Lines of other units are kept aside, because a Python test may yet ask for them."""
 
-    def read(self) -> None:
-        at = self._history.now()
+    def __init__(self, node: Node, history: History, clocks: Clocks) -> None:
+        self._node, self._history = node, history
+        self._lines: dict[str, list[Line]] = defaultdict(list)
+        self._bytes: Counter[str] = Counter()
+        self._losses: list[Loss] = []
+        # By the word that conditions use, each unit's full name.
+        self._followed: dict[str, str] = {}
+        self._read: dict[str, float] = {}
+        self._keeping = threading.Lock()
+        self._stream = JournalStream(node, clocks, history.epoch, self._keep, self._lose)
+
+    def follow(self, unit: str) -> None:
+        with self._keeping:
+            if unit not in self._followed:
+                name = unit if unit == "kernel" else self._node.layout.unit(unit)
+                self._followed[unit] = name
+                self._record(unit, self._lines[name], self._losses)
+
+    def catch_up(self, unit: str, moment: float) -> None:
+        """Puts on record that the history has the unit's lines up to then, or why it has not."""
+        if self._read.get(unit, -1) >= moment:
+            return
+        name, node, at = self._followed[unit], self._node.name, self._history.now()
+        if why := self._stream.flush(lambda: self._is_over_the_limit(name)):
+            self._history.add(JournalSilent(at=at, node=node, unit=unit, why=why))
+        else:
+            self._read[unit] = at
+            self._history.add(JournalRead(at=at, node=node, unit=unit, error=self._flaw_of(name)))
+
+    @contextmanager
+    def across_a_reboot(self) -> Iterator[None]:
+        with self._stream.not_reconnecting():
+            yield
+
+    def stop(self) -> None:
+        self._stream.stop()
+
+    def _is_over_the_limit(self, name: str) -> bool:
+        return self._bytes[name] > _MOST_BYTES_A_UNIT
+
+    def _flaw_of(self, name: str) -> str:
+        if self._is_over_the_limit(name):
+            return f"{name} logged more than the {_MOST_BYTES_A_UNIT >> 20} MB that are read"
+        if name == "kernel" or self._lines[name]:
+            return ""
+        unit = self._node.unit(name)
+        if unit.show("LoadState") == "not-found":
+            return f"{self._node.name} has no unit {name}"
+        real_name = unit.show("Id")
+        return "" if real_name == name else f"{name} is an alias; its lines are under {real_name}"
+
+    def _keep(self, line: Line) -> None:
+        with self._keeping:
+            self._bytes.update(dict.fromkeys(line.units, line.size))
+            kept = [name for name in line.units if not self._is_over_the_limit(name)]
+            for name in kept:
+                self._lines[name].append(line)
+            for unit, name in self._followed.items():
+                if name in kept:
+                    self._record(unit, [line], [])
+
+    def _lose(self, loss: Loss) -> None:
+        with self._keeping:
+            self._losses.append(loss)
+            for unit in self._followed:
+                self._record(unit, [], [loss])
+
+    def _record(self, unit: str, lines: list[Line], losses: list[Loss]) -> None:
+        node = self._node.name
         self._history.add(
-            JournalRead(at=at, node=self._node.name, unit=self._unit, error=self._copy())
+            *(JournalLine(at=line.at, node=node, unit=unit, text=line.text) for line in lines),
+            *(
+                JournalLost(at=loss.began, node=node, unit=unit, until=loss.ended, why=loss.why)
+                for loss in losses
+            ),
         )
-
-    def _copy(self) -> str:
-        name = self._node.layout.unit(self._unit)
-        self._clocks.look_at(self._node)
-        while self._pages_left > 0:
-            result = self._node.run(self._next_page_of(name))
-            if not result.ok:
-                return f"journalctl: {result.complaint}"
-            # What follows the last newline was cut short, and comes again on the next page.
-            for line in result.stdout.split("\n")[:-1]:
-                self._keep(json.loads(line))
-            pages = len(result.stdout.encode()) / _PAGE_BYTES
-            self._pages_left -= pages
-            if pages < 1:
-                self._exists = (
-                    self._exists or self._node.unit(name).show("LoadState") != "not-found"
-                )
-                return "" if self._exists else f"{self._node.name} has no unit {name}"
-        return f"{name} logged more than the {_MOST_PAGES * _PAGE_BYTES >> 20} MB that are read"
-
-    def _next_page_of(self, name: str) -> str:
-        source = _KERNEL if self._unit == "kernel" else shlex.quote(f"--unit={name}")
-        position = self._after_the_last or f"--since=@{self._clocks.earliest:.3f}"
-        return (
-            f"{_JOURNALCTL} {shlex.quote(position)} {source} | head -c {_PAGE_BYTES}\n"
-            f"exit $((PIPESTATUS[0] == {_BROKEN_PIPE} ? 0 : PIPESTATUS[0]))"
-        )
-
-    def _keep(self, record: dict[str, Any]) -> None:
-        self._exists = True
-        self._after_the_last = f"--after-cursor={record['__CURSOR']}"
-        message = record.get("MESSAGE") or ""
-        text = message if isinstance(message, str) else bytes(message).decode(errors="replace")
-        if (at := round(self._clocks.date_of(record) - self._history.epoch, 6)) >= 0:
-            self._history.add(JournalLine(at=at, node=self._node.name, unit=self._unit, text=text))

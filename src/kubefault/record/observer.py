@@ -1,176 +1,147 @@
 """Runs the recorders that conditions need, so that the history holds enough to judge them."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from functools import partial
+from typing import Any
 
-from kubefault.errors import StepFailed, unknown_word
-from kubefault.judge import jsonpath
-from kubefault.judge.api_signals import versions_of
-from kubefault.judge.conditions import (
-    BaseCondition,
-    Copies,
-    Journal,
-    Leftovers,
-    ObjectIs,
-    SameContainers,
-    Shell,
-    selection_of,
-)
-from kubefault.judge.history import CensusTaken, FieldRefused, History, ProcessesSeen, ShellSeen
-from kubefault.judge.openapi import why_not_a_field
-from kubefault.node.channel import Result
-from kubefault.node.node import Node
-from kubefault.record import census, processes
-from kubefault.record.api import Api, ApiError
+from kubefault.judge import conditions
+from kubefault.judge.conditions import BaseCondition, Event, Gone, ObjectIs, selection_of
+from kubefault.judge.history import History, Json, ObjectSeen
+from kubefault.node.node import Node, node_called
+from kubefault.record.api import Api
 from kubefault.record.clocks import Clocks
-from kubefault.record.journal import JournalReader
+from kubefault.record.journal import Journal
+from kubefault.record.questioner import Questioner
 from kubefault.record.sampler import Sampler
+from kubefault.record.samplers import Samplers, Unexplained
 from kubefault.record.watch import Watch
 
 ALWAYS_WATCHED = ("pod", "event", "node")
 
-_SAMPLE_SECONDS = 30
-_CENSUS_PERIOD = 4
-_KEPT_OUTPUT = 64 * 1024
+# A window does not wait longer than this to open; a watch that is so far behind shows at its end.
+_OPENING_SECONDS = 2
 
 
 class Observer:
     def __init__(
-        self,
-        nodes: Mapping[str, Node],
-        api: Api,
-        history: History,
-        unexplained: Callable[[census.Installed], census.Installed],
+        self, nodes: Mapping[str, Node], api: Api, history: History, unexplained: Unexplained
     ) -> None:
         self._nodes, self._api, self._history = nodes, api, history
-        self._unexplained = unexplained
         self._watches = {word: Watch(api, word, history) for word in ALWAYS_WATCHED}
-        self._journals: dict[tuple[str, str], JournalReader] = {}
-        self._shells: dict[tuple[str, str], Sampler] = {}
-        self._vetted: set[tuple[str, str]] = set()
+        self._journals: dict[str, Journal] = {}
+        self._questioner = Questioner(api, history)
+        self._samplers = Samplers(nodes, history, unexplained)
+        self.processes, self.census = self._samplers.processes, self._samplers.census
         self.clocks = Clocks(history.epoch)
-        self.processes = Sampler(self._look_at_processes)
-        self.census = Sampler(self._take_census, _CENSUS_PERIOD)
+        # In a history of their own, which is never written: an export must know what to leave out.
+        self._secrets = History()
+        self._secret_watch = Watch(api, "secret", self._secrets)
         for watch in self._watches.values():
             watch.wait_for_first_try()
 
+    @property
+    def secrets(self) -> list[Json]:
+        return [seen.object for seen in self._secrets.of(ObjectSeen)]
+
+    def expect_anything(self) -> None:
+        self.processes.acquire()
+        for name in self._nodes:
+            self._journal(name)
+
     def watch(self, condition: BaseCondition) -> None:
-        for named in filter(None, map(selection_of, condition.leaves())):
-            if named.kind not in self._watches:
+        for leaf in condition.leaves():
+            if isinstance(leaf, conditions.Journal) and leaf.node in self._nodes:
+                self._journal(leaf.node).follow(leaf.unit)
+            elif (named := selection_of(leaf)) and named.kind not in self._watches:
                 self._watches[named.kind] = Watch(self._api, named.kind, self._history)
                 self._watches[named.kind].wait_for_first_try()
 
     def start_sampling(self, condition: BaseCondition) -> None:
         self.watch(condition)
-        for sampler in self._samplers(condition):
+        for sampler in self._samplers.behind(condition):
             sampler.acquire()
 
     def stop_sampling(self, condition: BaseCondition) -> None:
-        for sampler in self._samplers(condition):
+        for sampler in self._samplers.behind(condition):
             sampler.release()
 
-    def catch_up(self, condition: BaseCondition) -> None:
-        """Afterwards the history is complete, for this condition, up to the moment of the call."""
-        for sampler in self._samplers(condition):
-            sampler.catch_up()
-        for source in {(j.node, j.unit) for j in condition.leaves() if isinstance(j, Journal)}:
-            if source not in self._journals:
-                self._journals[source] = JournalReader(
-                    self._node(source[0]), source[1], self._history, self.clocks
-                )
-            self._journals[source].read()
+    def raise_failures(self, condition: BaseCondition) -> None:
+        for sampler in self._samplers.behind(condition):
+            sampler.raise_failure()
 
-    def vet_fields(self, condition: BaseCondition) -> None:
-        """Ask the API's schema about fields that no object has had: they may be misspelt."""
-        for leaf in condition.leaves():
-            if isinstance(leaf, ObjectIs) and leaf.field:
-                versions = versions_of(leaf.object, self._history)
-                if versions and not any(jsonpath.find(leaf.field, item) for item in versions):
-                    self._vet(leaf.object.kind, leaf.field)
+    def flush_watches(self, condition: BaseCondition) -> None:
+        """So that what has just been done is not dated into a window that opens now."""
+        self.watch(condition)
+        _at_once([partial(watch.flush, _OPENING_SECONDS) for watch in self._watching(condition)])
+
+    def catch_up(self, condition: BaseCondition, moment: float) -> None:
+        """Afterwards each source has put on record how far it covers the time up to `moment`."""
+        sources: set[Sampler[Any] | Watch] = {*self._samplers.behind(condition)}
+        sources |= self._watching(condition)
+        logs = [leaf for leaf in condition.leaves() if isinstance(leaf, conditions.Journal)]
+        journals = {(self._journal(leaf.node), leaf.unit) for leaf in logs}
+        _at_once(
+            [partial(source.catch_up, moment) for source in sources]
+            + [partial(journal.catch_up, unit, moment) for journal, unit in journals]
+        )
+
+    def vet_field(self, leaf: ObjectIs) -> None:
+        assert leaf.field is not None
+        self._questioner.vet(leaf.object.kind, leaf.field)
+
+    def ask_the_nodes(self, leaf: ObjectIs) -> None:
+        word = leaf.object.kind
+        items = list(filter(leaf.object.covers, self._watches[word].objects))
+        if any(item["kind"] == "Node" for item in items):
+            self._questioner.ask_leases(word, items)
+        else:
+            pods = self._watches["pod"].objects
+            self._questioner.ask_processes(word, items, pods, self.processes)
 
     @contextmanager
     def across_a_reboot(self, node: Node) -> Iterator[None]:
-        shells = [sampler for (on, _), sampler in self._shells.items() if on == node.name]
+        why, began = f"{node.name} was rebooting", self._history.now()
         with ExitStack() as pauses:
-            for sampler in (self.processes, self.census, *shells):
-                pauses.enter_context(sampler.paused())
+            for sampler in self._samplers.on(node.name):
+                pauses.enter_context(sampler.paused(why))
+            if node.name in self._journals:
+                pauses.enter_context(self._journals[node.name].across_a_reboot())
             yield
         # After a power cut, a watch would wait for ever on a connection that nobody has closed.
-        self._api.end_watches()
+        for watch in self._watches.values():
+            watch.hang_up(why, sound_until=began)
+        self._secret_watch.hang_up(why)
 
     def stop(self) -> None:
-        for watch in self._watches.values():
+        for watch in (*self._watches.values(), self._secret_watch):
             watch.stop()
-        for sampler in (self.processes, self.census, *self._shells.values()):
-            sampler.stop()
+        for journal in self._journals.values():
+            journal.stop()
+        for name in self._nodes:
+            for sampler in self._samplers.on(name):
+                sampler.stop()
 
-    def _vet(self, word: str, field: str) -> None:
-        if (word, field) in self._vetted:
-            return
-        self._vetted.add((word, field))
-        try:
-            resource = self._api.resource(word)
-            why = why_not_a_field(
-                self._api.get(f"/openapi/v3{resource.root}"), resource.kind, field
-            )
-        except ApiError as error:
-            why = f"it was never seen, and the API's schema could not be read: {error}"
-        if why:
-            now = self._history.now()
-            self._history.add(FieldRefused(at=now, resource=word, field=field, why=why))
-
-    def _samplers(self, condition: BaseCondition) -> Iterator[Sampler]:
+    def _watching(self, condition: BaseCondition) -> set[Watch]:
+        """Not those that only tell a sampled condition which pods it means."""
+        words = set()
         for leaf in condition.leaves():
-            match leaf:
-                case Copies() | SameContainers():
-                    yield self.processes
-                case Leftovers():
-                    yield self.census
-                case Shell(node=node, shell=script):
-                    look = partial(self._look_with_shell, self._node(node), script)
-                    yield self._shells.setdefault((node, script), Sampler(look))
+            named = selection_of(leaf)
+            if isinstance(leaf, Event):
+                words.add("event")
+            if named and (isinstance(leaf, ObjectIs | Gone) or named.count is not None):
+                words.add(named.kind)
+        return {self._watches[word] for word in words}
 
-    def _node(self, name: str) -> Node:
-        if name not in self._nodes:
-            raise StepFailed(unknown_word("node", name, self._nodes))
-        return self._nodes[name]
-
-    def _look_with_shell(self, node: Node, script: str) -> None:
-        at = self._history.now()
-        result = _sample(node, script, _SAMPLE_SECONDS)
-        said = result.stdout if result.ok else result.stdout + result.stderr
-        output = said.strip()[-_KEPT_OUTPUT:]
-        self._history.add(
-            ShellSeen(at=at, node=node.name, script=script, exit=result.exit, output=output)
-        )
-
-    def _look_at_processes(self) -> None:
-        at, samples = self._history.now(), []
-        for node, result in self._on_every_node(processes.SCRIPT, _SAMPLE_SECONDS).items():
-            found = processes.parse_processes(result.stdout) if result.ok else []
-            error = "" if result.ok else f"cannot list processes on {node}: {result.complaint}"
-            samples.append(ProcessesSeen(at=at, node=node, processes=found, error=error))
-        self._history.add(*samples)
-
-    def _take_census(self) -> None:
-        at, found = self._history.now(), []
-        for node, result in self._on_every_node(census.SCRIPT, 2 * _SAMPLE_SECONDS).items():
-            if not result.ok:
-                error = f"no census of {node}: {result.complaint}"
-                self._history.add(CensusTaken(at=at, error=error))
-                return
-            found += census.find_leftovers(node, result.stdout, self._history)
-            found += sorted(self._unexplained(census.parse_installed(node, result.stdout)), key=str)
-        self._history.add(CensusTaken(at=at, seconds=self._history.now() - at, found=found))
-
-    def _on_every_node(self, script: str, seconds: float) -> dict[str, Result]:
-        """At one time, so that a pod that has moved is not seen on two of them."""
-        with ThreadPoolExecutor(len(self._nodes)) as pool:
-            results = pool.map(lambda node: _sample(node, script, seconds), self._nodes.values())
-            return dict(zip(self._nodes, results, strict=True))
+    def _journal(self, name: str) -> Journal:
+        if name not in self._journals:
+            node = node_called(name, self._nodes)
+            self._journals[name] = Journal(node, self._history, self.clocks)
+        return self._journals[name]
 
 
-def _sample(node: Node, script: str, seconds: float) -> Result:
-    return node.channel().sample(script, seconds, node.layout.environment)
+def _at_once(jobs: Sequence[Callable[[], object]]) -> None:
+    with ThreadPoolExecutor(len(jobs) or 1) as pool:
+        for job in list(map(pool.submit, jobs)):
+            job.result()

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 
+from kubefault.report.pooling import total_counts
 from kubefault.report.results import category_of
 from kubefault.report.stored import Key, StoredTest, told_apart
 
@@ -43,7 +44,10 @@ class Tally:
         parts = [f"reproduced {violated} of {violated + self.verdicts['held']}"]
         if self.controls:
             parts.append(f"control {self.controls['violated']} of {self.controls.total()}")
-        return ", ".join([*parts, *[f"{unsure} inconclusive"] * bool(unsure)])
+        rate = ", ".join([*parts, *[f"{unsure} inconclusive"] * bool(unsure)])
+        totals = total_counts([test.result for test in self.tests]).items()
+        more = [f"{name} was {each}" for name, each in totals if each.trials > len(self.tests)]
+        return "; ".join([rate, *more])
 
 
 @dataclass(frozen=True)

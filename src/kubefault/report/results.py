@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from kubefault.judge.history import Began, Checked, History, LeftBehind
-from kubefault.judge.verdict import NOT_REPRODUCED, Judgement, faults_of
+from kubefault.judge.proofs import faults_of
+from kubefault.judge.verdict import NOT_REPRODUCED, Judgement
 from kubefault.settings import LabSpec
 
 Result = dict[str, Any]
@@ -62,6 +63,8 @@ def result_of(
         "reason": judgement.reason,
         "lab_error": lab_error,
         "control": judgement.control,
+        "blamed": list(judgement.blamed),
+        "counts": {name: dict(counts) for name, counts in judgement.counts.items()},
         "seconds": round(seconds, 1),
         "checks": {check.name: check.verdict for check in history.of(Checked)},
         "faults": [

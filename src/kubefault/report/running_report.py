@@ -14,6 +14,5 @@ class RunningReport:
         self._page = Page()
 
     def update(self, results: Sequence[Result]) -> None:
-        """`results` begins with those of the previous call."""
         self._folder.write_summary(results)
         self._page.write(self._folder.path / "index.html", tests_of(self._folder.path, results))

@@ -6,7 +6,8 @@ from typing import Literal
 from pydantic import TypeAdapter, ValidationError
 
 from kubefault.judge.history import Checked, Entry, History, StepBegan, StepEnded, Trouble
-from kubefault.scenario.steps import BaseStep, CheckStep, IdleStep, Step
+from kubefault.scenario.implicit_steps import IMPLICIT_KINDS, AssertStep
+from kubefault.scenario.steps import BaseStep, CheckStep, Step
 
 State = Literal["done", "held", "violated", "unknown", "failed"]
 
@@ -38,7 +39,7 @@ def steps_of(history: History) -> list[RanStep]:
             troubles = [trouble for trouble in history.of(Trouble) if trouble.at >= began.at]
             at = troubles[0].at if troubles else history.of(Entry)[-1].at
             state, detail = "failed", troubles[0].message if troubles else "cut short"
-        elif isinstance(step, CheckStep):
+        elif isinstance(step, CheckStep | AssertStep):
             at, state, detail = ended.at, checks[step.check].verdict, checks[step.check].evidence
         else:
             at, state, detail = ended.at, "done", ended.output
@@ -48,8 +49,9 @@ def steps_of(history: History) -> list[RanStep]:
 
 def _typed(began: StepBegan) -> BaseStep | None:
     try:
-        if "idle" in began.step:
-            return IdleStep.model_validate(began.step)
+        for key, kind in IMPLICIT_KINDS.items():
+            if key in began.step and "fault" not in began.step:
+                return kind.model_validate(began.step)
         return _STEP.validate_python(began.step)
     except ValidationError:
         return None

@@ -1,60 +1,39 @@
-"""One attempt at a test: its trial, its control if one is needed, and their judgement."""
+"""One attempt at a test: its trial, and the controls and repeats that a violation calls for."""
 
+import shutil
 import time
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Collection
+from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
-from kubefault.errors import KubefaultError, LabError
-from kubefault.judge.history import Entry, History, StepEnded, Trouble
+from kubefault.judge.blame import Pair, counts_of
+from kubefault.judge.history import Checked, FaultBegan, Json, KnownBug, Trouble
+from kubefault.judge.proofs import violated_checks
 from kubefault.judge.second_shims import second_shim_before_any_fault
-from kubefault.judge.verdict import Judgement, at_best, judge, needs_control, violated_checks
-from kubefault.lab.template import Template
+from kubefault.judge.verdict import Judgement, at_best, judge, needs_control, suspects
 from kubefault.progress import log
-from kubefault.run.control import control_steps
+from kubefault.record.secrets.places import note_secrets
+from kubefault.run.control import Control, as_far_as_needed
+from kubefault.run.plan import Checkpoint, Plan
+from kubefault.run.take import Play, Replay, StopsBefore, Take, advance
 from kubefault.run.trial import Trial
-from kubefault.scenario.model import Reproduces
-from kubefault.scenario.steps import BaseStep
+from kubefault.scenario.implicit_steps import AssertStep, is_pause
+from kubefault.scenario.steps import BaseStep, FaultStep
 
 
 class Attempt:
-    """Nothing is built or booted until `trial` is first used.
+    """`take` is the one that is running, which is what a Python test's fixtures act on."""
 
-    `past` is the history of those planned steps that the template's snapshot has behind it.
-    """
-
-    def __init__(
-        self,
-        template: Callable[[], Template],
-        folder: Path,
-        planned: Sequence[BaseStep] = (),
-        known_bugs: Sequence[Reproduces] = (),
-        past: Sequence[Entry] = (),
-    ) -> None:
-        self.folder = folder
-        self.history = self._new_history()
-        self.control: Attempt | None = None
-        self._template, self._planned, self._known_bugs = template, planned, known_bugs
-        self._past = past
-        self._trial: Trial | None = None
-        self._closed = self.is_held = False
+    def __init__(self, start: Callable[[], Checkpoint], plan: Plan, folder: Path) -> None:
+        self.folder, self._plan = folder, plan
+        self._start = cache(lambda: self._timed(start))
+        self.first = self.take = Take(self._start, plan, folder)
+        self.is_held = False
+        self._play: Play = Replay(plan.steps)
+        self._takes = [self.first]
         self._started = time.monotonic()
-
-    @property
-    def trial(self) -> Trial:
-        if self._closed:
-            raise LabError("the lab was destroyed when the test ended; it needs no cleaning up")
-        if self._trial is None:
-            try:
-                self._trial = self._start()
-            except KubefaultError as error:
-                self.record_trouble(error)
-                raise
-        return self._trial
-
-    @property
-    def steps(self) -> list[BaseStep]:
-        return self._trial.steps if self._trial else []
+        self._is_closed = False
 
     @property
     def seconds(self) -> float:
@@ -62,83 +41,156 @@ class Attempt:
 
     @property
     def lost_its_lab(self) -> bool:
-        lost = any(trouble.source == "lab" for trouble in self.history.of(Trouble))
-        return lost or (self.control is not None and self.control.lost_its_lab)
+        return any(take.lost_its_lab for take in self._takes)
 
-    def record_trouble(self, error: KubefaultError) -> None:
-        self.history.add(Trouble.of(error, self.history.now()))
-
-    def perform_planned(self, until: Callable[[], bool] = lambda: False) -> None:
-        with suppress(KubefaultError):  # on record, and so part of the judgement
-            for step in self._planned[len(History(self._past).of(StepEnded)) :]:
-                self.trial.perform(step)
-                if until():
-                    return
+    def run(self, play: Play | None = None) -> None:
+        """The planned steps, unless there is a Python function to play."""
+        self._play = play or self._play
+        self.first.play(self._play)
 
     def screen(self) -> Judgement:
         """The planned steps, up to a violation that no known bug declares, and no control."""
-        self.perform_planned(until=self._has_new_violation)
-        for phase in (Trial.take_stock, Trial.finish):
-            self._continue_with(phase)
+        declared = {name for bug in self._plan.known_bugs for name in bug.checks}
+        self.first.play(self._play, lambda take, _: not violated_checks(take.history) <= declared)
+        self._finish(self.first, Trial.record_signatures, Trial.take_stock, Trial.finish)
         self.close()
-        self._blame_a_flawed_node()
-        return judge(self.history)
+        return judge(self.first.history)
 
-    def conclude(self, worth_holding: Callable[[Judgement], bool] = lambda _: False) -> Judgement:
+    def conclude(
+        self, further_pairs: int, worth_holding: Callable[[Judgement], bool] = lambda _: False
+    ) -> Judgement:
         """A lab that is worth holding stays as it is until `close`, with no undo and no control."""
-        for phase in (Trial.take_stock, Trial.finish):
-            self._continue_with(phase)
-            if self._trial is not None and worth_holding(best := at_best(self.history)):
+        first = self.first
+        for phases in ([Trial.record_signatures, Trial.take_stock], [Trial.finish]):
+            first.go_on_to(*phases)
+            if first.has_begun and worth_holding(best := at_best(first.history)):
                 self.is_held = True
                 reason = f"{best.reason}; the lab was left as it is, with no control"
-                return Judgement(
-                    "inconclusive", "failed" if best.is_green else best.outcome, reason
-                )
+                outcome = "failed" if best.is_green else best.outcome
+                return Judgement("inconclusive", outcome, reason)
+        self._finish(first)
+        judgement = self._blame(further_pairs) if needs_control(first.history) else None
         self.close()
-        self._blame_a_flawed_node()
-        if needs_control(self.history):
-            log.info("the control: the same steps without the fault")
-            steps = control_steps(self.steps, self.history)
-            self.control = Attempt(self._template, self.folder / "control", steps)
-            try:
-                self.control.perform_planned()
-                self.control._continue_with(Trial.finish)
-            finally:
-                self.control.close()
-        return judge(self.history, self.control.history if self.control else None)
+        return judgement or judge(first.history)
 
     def close(self) -> None:
-        """Gather the logs and destroy the VM, however far things got."""
-        if self._trial is not None and not self._closed:
-            self._closed = True
-            try:
-                self._trial.close(self.folder)
-            except LabError as error:
-                self.record_trouble(error)
+        for take in self._takes:
+            take.close()
+        self.take = self.first
+        if not self._is_closed:
+            self._is_closed = True
+            secrets: list[Json] = [secret for take in self._takes for secret in take.secrets]
+            note_secrets(self.folder, secrets)
 
-    def _blame_a_flawed_node(self) -> None:
-        """Only for a bad outcome, because the flaw is often harmless."""
-        flaw = second_shim_before_any_fault(self.history)
-        if flaw and not at_best(self.history).is_green:
-            self.history.add(flaw)
+    def _blame(self, further_pairs: int) -> Judgement:
+        history = self.first.history
+        log.info("the control: the same steps without the fault")
+        control = self._control_of(self.first, self._start, violated_checks(history))
+        first = Pair(history, control.history)
+        names = {check.name for check in suspects(history, control.history)}
+        further: list[Pair] = []
+        while len(further) < further_pairs and any(
+            not counts_of(name, first, further).violated_in_controls for name in names
+        ):
+            log.info("confirming the violation: pair %d of %d", len(further) + 1, further_pairs)
+            further.append(self._forked_pair(self.folder / f"again-{len(further) + 1}", names))
+        return judge(history, control.history, further)
 
-    def _has_new_violation(self) -> bool:
-        declared = {name for bug in self._known_bugs for name in bug.checks}
-        return not violated_checks(self.history) <= declared
+    def _forked_pair(self, folder: Path, names: Collection[str]) -> Pair:
+        plan = replace(self._plan, foreseen=Plan(self.first.steps).conditions)
+        pair, has_strayed = self._fork(folder, names, plan, self._play)
+        if has_strayed and not _needs_its_function(self.first, names):
+            log.info("the test begins differently each time; its first run is replayed instead")
+            steps = [step for step in self.first.steps if not isinstance(step, AssertStep)]
+            shutil.rmtree(folder)
+            pair, _ = self._fork(folder, names, replace(plan, steps=steps), Replay(steps))
+        return pair
 
-    def _start(self) -> Trial:
-        if self.history.of(Trouble):
-            raise LabError("the lab did not start")
-        template = self._template()
-        # Begun again, so that neither its clock nor ours counts the time of a build.
-        self.history = self._new_history(self._past)
-        self._started = time.monotonic()
-        return Trial(template, template.restore(), self.history, self._planned, self._known_bugs)
+    def _fork(
+        self, folder: Path, names: Collection[str], plan: Plan, play: Play
+    ) -> tuple[Pair, bool]:
+        """A trial and its control from one snapshot, so that chance before it is the same."""
+        forks: list[Checkpoint] = []
 
-    def _new_history(self, past: Sequence[Entry] = ()) -> History:
-        self.folder.mkdir(exist_ok=True)
-        return History.continuing(past, self.folder / "history.jsonl")
+        @cache
+        def fork() -> Checkpoint:
+            if _is_fork(next(step for step in self.first.steps if not is_pause(step))):
+                return self._start()
+            log.info("saving the lab as it is before the first fault")
+            forks.append(advance(self._start(), plan, up_to_the_fork))
+            return forks[0]
 
-    def _continue_with(self, phase: Callable[[Trial], None]) -> None:
-        if self._trial is not None and not self.lost_its_lab:
-            phase(self._trial)
+        def up_to_the_fork(take: Take) -> None:
+            self._perform(take, play, lambda _, step: _is_fork(step))
+
+        try:
+            trial = Take(fork, plan, folder)
+            self._takes.append(trial)
+            trial.play(Take.prepare)  # by itself, because making the fork plays the test too
+            if not trial.history.of(Trouble):
+                self._perform(trial, play, _once_checked(names))
+            self._finish(trial, Trial.finish)
+            if not (reached := {c.name for c in trial.history.of(Checked)}.intersection(names)):
+                return Pair(trial.history), trial.has_strayed
+            log.info("its control, from the same snapshot")
+            return Pair(trial.history, self._control_of(trial, fork, reached).history), False
+        finally:
+            for take in self._takes:
+                take.close()
+            for saved in forks:
+                saved.template.discard()
+
+    def _control_of(
+        self, trial: Take, start: Callable[[], Checkpoint], checks: Collection[str]
+    ) -> Take:
+        assert trial.folder is not None
+        bugs = [bug for bug in trial.history.of(KnownBug) if bug.shown is not False]
+        is_declared = {name for bug in bugs for name in bug.checks} >= set(checks)
+        control = Control(trial.steps, trial.history, keeps_pace=not is_declared)
+        plan = replace(
+            trial.plan, is_control=True, known_bugs=trial.plan.known_bugs if bugs else ()
+        )
+        play = self._play
+        if not _needs_its_function(trial, checks):
+            steps = as_far_as_needed(trial.steps, trial.history, checks)
+            steps = [step for step in steps if not isinstance(step, AssertStep)]
+            plan, play = replace(plan, steps=list(map(control.instead_of, steps))), Replay(steps)
+        self._takes.append(take := Take(start, plan, trial.folder / "control", control=control))
+        self._perform(take, play)
+        self._finish(take, Trial.record_signatures, Trial.finish)
+        return take
+
+    def _perform(self, take: Take, play: Play, stop: StopsBefore = lambda *_: False) -> None:
+        self.take = take
+        take.play(play, stop)
+
+    def _finish(self, take: Take, *phases: Callable[[Trial], None]) -> None:
+        take.go_on_to(*phases)
+        take.close()
+        # Only for a bad outcome, because the flaw is often harmless.
+        if flaw := second_shim_before_any_fault(take.history):
+            is_bad = not at_best(take.history).is_green
+            if violated_checks(take.history) if take.plan.is_control else is_bad:
+                take.history.add(flaw)
+
+    def _timed(self, start: Callable[[], Checkpoint]) -> Checkpoint:
+        checkpoint = start()
+        self._started = time.monotonic()  # a build is not part of the test
+        return checkpoint
+
+
+def _is_fork(step: BaseStep) -> bool:
+    return step.is_cause or (isinstance(step, FaultStep) and step.lasts)
+
+
+def _needs_its_function(trial: Take, checks: Collection[str]) -> bool:
+    """Steps can be replayed. An `assert` cannot."""
+    return any(isinstance(step, AssertStep) and step.check in checks for step in trial.steps)
+
+
+def _once_checked(names: Collection[str]) -> StopsBefore:
+    def is_over(take: Take, _: BaseStep) -> bool:
+        may_need_proof = any("witness" in fault.scripts for fault in take.history.of(FaultBegan))
+        return not may_need_proof and {c.name for c in take.history.of(Checked)} >= set(names)
+
+    return is_over

@@ -11,9 +11,11 @@ from kubefault.errors import InvalidInput, StepFailed
 from kubefault.faults import Fault
 from kubefault.judge.conditions import Leftovers, Shell, selection_of
 from kubefault.judge.history import Checked, Leftover
+from kubefault.node.channel import Result
 from kubefault.node.node import Node
 from kubefault.record.observer import ALWAYS_WATCHED
-from kubefault.run.trial import Trial
+from kubefault.run.take import Take
+from kubefault.scenario.implicit_steps import CommandStep
 from kubefault.scenario.manifests import read_manifests
 from kubefault.scenario.model import misfit
 from kubefault.scenario.steps import BaseStep, CheckStep, FaultStep, Since, Step
@@ -47,13 +49,11 @@ class Pod:
 class Lab:
     """`options` are the keys of the YAML step of the same name."""
 
-    def __init__(self, trial: Callable[[], Trial], folder: Path) -> None:
-        self._trial, self._folder = trial, folder
+    def __init__(self, take: Callable[[], Take], folder: Path) -> None:
+        self._take, self._folder = take, folder
 
     def node(self, name: str = "node1") -> Node:
-        """For looking. What is done through a node is not recorded, so a control will lack it."""
-        layout = self._trial().cluster.node(name).layout
-        return Node(name, lambda: self._trial().cluster.node(name).channel(), layout)
+        return RecordedNode(self._take, self._take().trial.cluster.node(name))
 
     def pod(self, name: str, *, control: bool = True, **options: object) -> Pod:
         self._perform({"pod": {"name": name, **options}, "control": control})
@@ -66,10 +66,10 @@ class Lab:
             self._perform({"apply": read_manifests(str(manifest), self._folder), **options})
 
     def kubectl(self, arguments: str | list[str], **options: object) -> str:
-        return self._perform({"kubectl": arguments, **options})
+        return self._perform({"kubectl": arguments, **options}).stdout
 
     def shell(self, script: str, **options: object) -> str:
-        return self._perform({"shell": script, **options})
+        return self._perform({"shell": script, **options}).stdout
 
     def wait(self, condition: Condition, *, seconds: Duration = 120, **options: object) -> None:
         self._perform({"wait": condition, "within": seconds, **options})
@@ -102,21 +102,37 @@ class Lab:
                 raise InvalidInput(f"{name}: in Python this can be observed only since='step'")
             since = "step"
         self._perform(step.plain() | {"since": since or "fault"})
-        return self._trial().history.of(Checked)[-1].verdict == "held"
+        checks = self._take().history.of(Checked)
+        return any(check.name == name and check.verdict == "held" for check in checks)
 
     def leftovers(self) -> list[Leftover]:
         """What no live container accounts for, once normal cleanup has had its time."""
-        trial = self._trial()
+        trial = self._take().trial
         with trial.recording_trouble("lab.leftovers()"):
             if (census := trial.left_behind()).error:
                 raise StepFailed(census.error)
         return census.found
 
-    def _perform(self, data: Mapping[str, object] | BaseStep) -> str:
-        step, trial = _parse(data), self._trial()
-        if why := misfit(step, trial.steps):
+    def _perform(self, data: Mapping[str, object] | BaseStep) -> Result:
+        step, take = _parse(data), self._take()
+        if why := misfit(step, take.asked):
             raise InvalidInput(why)
-        return trial.perform(step)
+        return take.perform_after_a_pause(step)
+
+
+class RecordedNode(Node):
+    """Each command is a step, so it is in the history, the control and the export."""
+
+    def __init__(self, take: Callable[[], Take], node: Node) -> None:
+        name = node.name
+        super().__init__(name, lambda: take().trial.cluster.node(name).channel(), node.layout)
+        self._take = take
+
+    def run(
+        self, script: str, *, seconds: float = 60, env: Mapping[str, str] | None = None
+    ) -> Result:
+        step = CommandStep(command=script, node=self.name, within=seconds, env=dict(env or {}))
+        return self._take().perform_after_a_pause(step)
 
 
 def _parse(data: Mapping[str, object] | BaseStep) -> BaseStep:

@@ -24,20 +24,24 @@ class Signatures:
     def drop_those_seen(self) -> None:
         """Once is enough, and every sample takes time from a slow guest."""
         for signature in list(self._sought):
-            if self._windows.seen_since_fault(signature).verdict == "held":
+            seen, _ = self._windows.sighting(signature, is_final=False)
+            if seen:
                 self._sought.remove(signature)
                 self._observer.stop_sampling(signature)
 
     def record(self, history: History) -> None:
         for bug in self._bugs:
-            finding = bug.shows and self._windows.seen_since_fault(bug.shows)
+            seen, evidence = None, ""
+            if bug.shows:
+                seen, evidence = self._windows.sighting(bug.shows, is_final=True)
             history.add(
                 KnownBug(
                     at=history.now(),
                     checks=bug.checks,
                     sometimes=bug.sometimes,
                     shows=bug.shows.plain() if bug.shows else None,
-                    shown=finding.verdict == "held" if finding else None,
-                    evidence=finding.evidence if finding else "",
+                    shown=bool(seen) if bug.shows else None,
+                    seen_at=seen.at if seen else None,
+                    evidence=evidence,
                 )
             )

@@ -4,16 +4,18 @@ import shlex
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
+from typing import Literal
 
 from kubefault.errors import GuestTooSlow, KubefaultError, LabError, StepFailed
-from kubefault.judge.conditions import BaseCondition
+from kubefault.judge.conditions import BaseCondition, Leftovers, Shell
+from kubefault.judge.findings import Finding
 from kubefault.judge.history import (
     Began,
     CensusTaken,
     Checked,
     Ended,
-    FaultBegan,
     History,
     LeftBehind,
     StepBegan,
@@ -22,28 +24,31 @@ from kubefault.judge.history import (
     Window,
 )
 from kubefault.judge.leftovers import settled
-from kubefault.judge.verdict import violated_checks
+from kubefault.judge.proofs import violated_checks
 from kubefault.lab.cluster import Cluster
 from kubefault.lab.evidence import gather_logs
 from kubefault.lab.injection import Injection
 from kubefault.lab.installs import Installs
+from kubefault.lab.readiness import wait_for_api_server
 from kubefault.lab.speed import slowness_of
 from kubefault.lab.template import Template
+from kubefault.node.channel import Result
 from kubefault.progress import log, still_going
 from kubefault.providers.base import last_words
 from kubefault.record.api import ApiError
 from kubefault.record.observer import Observer
 from kubefault.run import actions
+from kubefault.run.plan import Checkpoint, Plan
 from kubefault.run.signatures import Signatures
 from kubefault.run.windows import Windows
-from kubefault.scenario.model import Reproduces
+from kubefault.scenario.implicit_steps import AssertStep, CommandStep, IdleStep, is_pause
 from kubefault.scenario.steps import (
+    Action,
     ApplyStep,
     BaseStep,
     CheckStep,
     FaultStep,
     FileStep,
-    IdleStep,
     KubectlStep,
     PodStep,
     ShellStep,
@@ -52,53 +57,20 @@ from kubefault.scenario.steps import (
 )
 
 _KEPT_OUTPUT = 4096
+_NO_OUTPUT = Result(0, "", "")
+_SHORTEST_PAUSE = 0.2
 
 
 class Trial:
-    """`planned` are the steps known in advance, whose windows can open before they are reached.
+    """The cluster is as `start` left it, and `history` begins with that past."""
 
-    If `history` has some of them already, the cluster is as they left it.
-    """
-
-    def __init__(
-        self,
-        template: Template,
-        cluster: Cluster,
-        history: History,
-        planned: Sequence[BaseStep],
-        known_bugs: Sequence[Reproduces],
-    ) -> None:
+    def __init__(self, start: Checkpoint, cluster: Cluster, history: History, plan: Plan) -> None:
         self.cluster, self.history = cluster, history
-        self.steps = list(planned[: len(history.of(StepEnded))])
+        self.steps, self.results = list(start.steps), list(start.results)
         self._faults: list[tuple[FaultStep, Injection]] = []
         try:
-            self._lab = template.describe(cluster)
-            self._slowness = slowness_of(cluster.node())
-            history.add(
-                Began(
-                    at=history.now(),
-                    epoch=history.epoch,
-                    lab=self._lab,
-                    settings=template.spec.departures,
-                    slowness=self._slowness,
-                )
-            )
-            self._installs = Installs(cluster)
-            self.observer = Observer(
-                cluster.nodes, cluster.api, history, self._installs.unexplained
-            )
-            checks = [step for step in planned if isinstance(step, CheckStep)]
-            self._windows = Windows(self.observer, history, checks)
-            declared = [bug for bug in known_bugs if bug.applies_to(self._lab)]
-            self._declared_checks = {name for bug in declared for name in bug.checks}
-            self._signatures = Signatures(declared, self.observer, self._windows)
-            for step in planned:
-                if isinstance(step, WaitStep):
-                    self.observer.watch(step.wait)
-            if not planned:
-                self.observer.processes.acquire()  # any check may be coming
-            if not any(isinstance(step, FaultStep) for step in planned):
-                self._signatures.start_looking()
+            self._begin(start.template)
+            self._observe(plan)
             if self.steps:
                 self._resume()
         except BaseException as error:
@@ -106,19 +78,28 @@ class Trial:
             if isinstance(error, ApiError):
                 raise LabError(f"the restored cluster does not answer: {error}") from error
             raise
+        self._idle_since = history.now()
 
-    def perform(self, step: BaseStep) -> str:
-        """Returns what the step printed. A step that fails raises, and is on record."""
-        index = len(self.steps)
-        self.steps.append(step)
+    def perform(self, step: BaseStep) -> Result:
+        """A step that fails raises, and is on record."""
         log.info("%5.0f s  %s", self.history.now(), step.title)
-        self.history.add(StepBegan(at=self.history.now(), index=index, step=step.plain()))
-        with self.recording_trouble(f"step {index + 1} ({step.title})"), still_going(step.title):
-            output = self._dispatch(step.allowing_for(self._slowness), index) or ""
-        self.history.add(
-            StepEnded(at=self.history.now(), index=index, output=output[-_KEPT_OUTPUT:])
-        )
-        return output
+        index = self._began(step, self.history.now())
+        try:
+            with (
+                self.recording_trouble(f"step {index + 1} ({step.title})"),
+                still_going(step.title),
+            ):
+                result = self._dispatch(step.allowing_for(self._slowness), index) or _NO_OUTPUT
+        finally:
+            self._idle_since = self.history.now()
+        if _disturbs(step):
+            self._windows.disturb()
+        return self._ended(index, result)
+
+    def note_pause(self) -> None:
+        """The time since the last step becomes one, so that a control can wait as long."""
+        if (seconds := self.history.now() - self._idle_since) >= _SHORTEST_PAUSE:
+            self._ended(self._began(IdleStep(idle=seconds), self._idle_since), _NO_OUTPUT)
 
     @contextmanager
     def recording_trouble(self, doing: str) -> Iterator[None]:
@@ -145,9 +126,12 @@ class Trial:
             time.sleep(2)
             self.observer.census.look_now()
 
-    def take_stock(self) -> None:
+    def record_signatures(self) -> None:
         with suppress(KubefaultError), self.recording_trouble("after the steps"):
             self._signatures.record(self.history)
+
+    def take_stock(self) -> None:
+        with suppress(KubefaultError), self.recording_trouble("after the steps"):
             self.history.add(self.left_behind())
 
     def finish(self) -> None:
@@ -160,15 +144,14 @@ class Trial:
                         injection.undo()
             self.history.add(Ended(at=self.history.now()))
 
-    @contextmanager
-    def until_suspended(self, to_be_judged: Sequence[BaseCondition]) -> Iterator[None]:
-        """Then completes the history, so that another trial can go on from it and a snapshot."""
-        try:
-            yield
-            for condition in to_be_judged:
-                self.observer.catch_up(condition)
-        finally:
-            self.observer.stop()
+    def suspend(self, to_be_judged: Sequence[BaseCondition]) -> None:
+        """Completes the history, so that another trial can go on from it and a snapshot."""
+        # That one cannot begin without the API server, which a fault may have just restarted.
+        wait_for_api_server(self.cluster)
+        now = self.history.now()
+        for condition in to_be_judged:
+            if not isinstance(condition, Shell | Leftovers):
+                self.observer.catch_up(condition, now)
 
     def close(self, logs: Path) -> None:
         self.observer.stop()
@@ -176,14 +159,61 @@ class Trial:
         with self.cluster:
             gather_logs(self.cluster, self.observer.clocks.earliest, logs, for_upstream=violated)
 
+    def _begin(self, template: Template) -> None:
+        self._lab = template.describe(self.cluster)
+        self._slowness = slowness_of(self.cluster.node())
+        self.history.add(
+            Began(
+                at=self.history.now(),
+                epoch=self.history.epoch,
+                lab=self._lab,
+                settings=template.spec.departures,
+                slowness=self._slowness,
+            )
+        )
+
+    def _observe(self, plan: Plan) -> None:
+        cluster, history = self.cluster, self.history
+        self._installs = Installs(cluster)
+        self.observer = Observer(cluster.nodes, cluster.api, history, self._installs.unexplained)
+        declared = [bug for bug in plan.known_bugs if bug.applies_to(self._lab)]
+        for condition in replace(plan, known_bugs=declared).conditions:
+            self.observer.watch(condition)
+        if not plan.steps:
+            self.observer.expect_anything()
+        checks = [step for step in plan.steps if isinstance(step, CheckStep)]
+        self._windows = Windows(self.observer, history, checks)
+        self._signatures = Signatures(declared, self.observer, self._windows)
+        self._declared_checks = {n for bug in declared for n in bug.checks if not plan.is_control}
+        if not any(map(_opens_the_window, plan.steps)):
+            self._signatures.start_looking()
+
     def _resume(self) -> None:
         # The earlier lines of the journal are in the history.
         self.observer.clocks.earliest = time.time()
         self._windows.reopen()
-        if self.history.of(FaultBegan):
+        if any(map(_opens_the_window, self.steps)):
             self._signatures.start_looking()
 
-    def _dispatch(self, step: BaseStep, index: int) -> str | None:
+    def _began(self, step: BaseStep, at: float) -> int:
+        index = len(self.steps)
+        self.steps.append(step)
+        self.results.append(_NO_OUTPUT)
+        self.history.add(StepBegan(at=at, index=index, step=step.plain(), role=_role_of(step)))
+        return index
+
+    def _ended(self, index: int, result: Result) -> Result:
+        self.results[index], self._idle_since = result, self.history.now()
+        output = result.stdout[-_KEPT_OUTPUT:]
+        self.history.add(
+            StepEnded(at=self._idle_since, index=index, output=output, exit=result.exit)
+        )
+        return result
+
+    def _dispatch(self, step: BaseStep, index: int) -> Result | None:
+        if _opens_the_window(step) and not isinstance(step, FaultStep):
+            is_real = isinstance(step, IdleStep) and step.instead_of == "fault"
+            self._open_the_window(setup=not is_real)
         match step:
             case PodStep():
                 manifest = actions.manifest_of(step)
@@ -202,6 +232,9 @@ class Trial:
             case ShellStep():
                 with self._installs.by(step):
                     return actions.run_script(self.cluster, step, step.shell)
+            case CommandStep():
+                node = self.cluster.node(step.node)
+                return node.run(step.command, seconds=step.within, env=step.env)
             case WaitStep():
                 self._wait(step)
             case FaultStep():
@@ -209,11 +242,16 @@ class Trial:
             case UndoStep():
                 self._undo(step)
             case IdleStep():
-                self._windows.before_fault(setup=False)
                 time.sleep(step.idle)
             case CheckStep():
                 self._check(step)
+            case AssertStep():
+                self._assert(step)
         return None
+
+    def _open_the_window(self, *, setup: bool) -> None:
+        self._windows.before_fault(setup=setup)
+        self._signatures.start_looking()
 
     def _wait(self, step: WaitStep) -> None:
         check = CheckStep(check="wait", eventually=step.wait, within=step.within, since=step.since)
@@ -224,8 +262,7 @@ class Trial:
     def _inject(self, step: FaultStep, index: int) -> None:
         node = self.cluster.node(step.node)
         injection = Injection(step.fault, node, self.observer, self.history, index, step.seconds)
-        self._windows.before_fault(setup=step.setup)
-        self._signatures.start_looking()
+        self._open_the_window(setup=step.setup)
         self._faults.append((step, injection))
         with self._installs.by(injection):
             injection.inject(setup=step.setup)
@@ -237,21 +274,28 @@ class Trial:
 
     def _check(self, step: CheckStep) -> None:
         finding, window = self._windows.run(step)
-        for _, injection in self._faults:
-            injection.confirm(step.check)
+        self._confirm_faults(step.check)
         if finding.verdict == "violated" and step.eventually is not None:
             self._rule_out_slowness(step, window)
-        log.info("%9s%s: %s", "", finding.verdict, finding.evidence)
-        self.history.add(
-            Checked(
-                at=self.history.now(),
-                name=step.check,
-                verdict=finding.verdict,
-                evidence=finding.evidence,
-                window=window,
-            )
-        )
+        self._checked(step.check, finding, window)
         self._signatures.drop_those_seen()
+
+    def _assert(self, step: AssertStep) -> None:
+        self._confirm_faults(step.check)
+        now = self.history.now()
+        finding = Finding("held" if step.held else "violated", step.evidence)
+        self._checked(step.check, finding, Window(opened=now, reached=now, until=now, baseline=now))
+
+    def _confirm_faults(self, check: str) -> None:
+        for _, injection in self._faults:
+            injection.confirm(check)
+
+    def _checked(self, name: str, finding: Finding, window: Window) -> None:
+        verdict, evidence, now = finding.verdict, finding.evidence, self.history.now()
+        log.info("%9s%s: %s", "", verdict, evidence)
+        self.history.add(
+            Checked(at=now, name=name, verdict=verdict, evidence=evidence, window=window)
+        )
 
     def _rule_out_slowness(self, step: CheckStep, window: Window) -> None:
         """Only for the first violation that no known bug declares, since some bugs are delays."""
@@ -263,3 +307,17 @@ class Trial:
                 f"it came true after its {step.seconds:g} s but within {allowed:g} s, "
                 f"on a guest that is {self._slowness:g} times as slow as usual"
             )
+
+
+def _role_of(step: BaseStep) -> Literal["cause", "stand-in"] | None:
+    if isinstance(step, IdleStep) and step.instead_of in ("fault", "cause"):
+        return "stand-in"
+    return "cause" if step.is_cause else None
+
+
+def _opens_the_window(step: BaseStep) -> bool:
+    return isinstance(step, FaultStep) or _role_of(step) is not None
+
+
+def _disturbs(step: BaseStep) -> bool:
+    return isinstance(step, Action) and not (isinstance(step, WaitStep | PodStep) or is_pause(step))

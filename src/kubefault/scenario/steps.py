@@ -38,6 +38,11 @@ class BaseStep(Model):
         first_line = text.strip().partition("\n")[0]
         return f"{key}: {first_line[:70]}{' ...' * (first_line[:70] != text.strip())}"
 
+    @property
+    def is_cause(self) -> bool:
+        """Whether a violation after it is blamed on it, if a control without it holds."""
+        return False
+
     def allowing_for(self, slowness: float) -> Self:
         """A check stays as it is: the kubelet's timers, which it judges, do not slow down."""
         return self
@@ -53,6 +58,10 @@ class Action(BaseStep):
     @property
     def seconds(self) -> float:
         return self.within
+
+    @property
+    def is_cause(self) -> bool:
+        return not self.control
 
     def allowing_for(self, slowness: float) -> Self:
         return self.model_copy(update={"within": self.seconds * slowness})
@@ -106,6 +115,10 @@ class WaitStep(Action):
     wait: Condition
     since: Since = "fault"
 
+    @property
+    def is_cause(self) -> bool:
+        return False
+
 
 class FaultStep(Action):
     fault: Fault
@@ -125,6 +138,15 @@ class FaultStep(Action):
     def seconds(self) -> float:
         return self.within if "within" in self.model_fields_set else self.fault.seconds
 
+    @property
+    def is_cause(self) -> bool:
+        return not (self.setup and self.control)
+
+    @property
+    def lasts(self) -> bool:
+        """Then only the trial that injected it can prove it, or undo it."""
+        return bool(self.fault.scripts().keys() & {"undo", "witness"})
+
     def plain(self) -> dict[str, Any]:
         return super().plain() | {"fault": self.fault.name} | self.fault.plain()
 
@@ -134,16 +156,6 @@ class FaultStep(Action):
 
 class UndoStep(Action):
     undo: str
-
-
-class IdleStep(Action):
-    """Stands in the control where a fault or its undo was. It cannot be written in a file."""
-
-    idle: float
-
-    @property
-    def title(self) -> str:
-        return f"idle for {self.idle:.0f} s"
 
 
 class CheckStep(BaseStep):

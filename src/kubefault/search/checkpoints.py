@@ -1,17 +1,14 @@
 """Snapshots part of the way through a scenario, so that steps that trials share are run once."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from functools import partial
 
 from kubefault.errors import KubefaultError
-from kubefault.images.cache import discard
-from kubefault.judge.conditions import BaseCondition
-from kubefault.judge.history import Began, Entry, History, StepBegan, StepEnded
-from kubefault.lab.cluster import Cluster
-from kubefault.lab.readiness import wait_for_api_server
+from kubefault.judge.history import History, StepBegan, StepEnded
 from kubefault.lab.template import Template
 from kubefault.progress import log
-from kubefault.run.trial import Trial
+from kubefault.run.plan import Checkpoint, Plan
+from kubefault.run.take import Replay, Take, advance
 from kubefault.scenario.model import Scenario
 from kubefault.scenario.steps import BaseStep, CheckStep, FaultStep, UndoStep
 from kubefault.settings import LabSpec
@@ -19,35 +16,6 @@ from kubefault.settings import LabSpec
 # Steps that take less are run again: a snapshot takes about a third of this, and 1 to 3 GB.
 _WORTH_SAVING_SECONDS = 30
 _MOST_CHECKPOINTS = 6
-
-
-@dataclass(frozen=True)
-class Checkpoint:
-    """A lab after `steps`. Their history, `past`, is enough to judge the conditions `watched`."""
-
-    template: Template
-    steps: Sequence[BaseStep] = ()
-    past: Sequence[Entry] = ()
-    watched: Sequence[BaseCondition] = ()
-
-    def leads_to(self, scenario: Scenario) -> bool:
-        has_watched_enough = all(leaf in self.watched for leaf in conditions_of(scenario))
-        return has_watched_enough and scenario.steps[: len(self.steps)] == self.steps
-
-    def advanced(self, scenario: Scenario, end: int) -> "Checkpoint":
-        watched, past = conditions_of(scenario), list(self.past)
-
-        def take_steps(cluster: Cluster) -> None:
-            history = History.continuing(self.past)
-            trial = Trial(self.template, cluster, history, scenario.steps, scenario.reproduces)
-            with trial.until_suspended(watched):
-                for step in scenario.steps[len(self.steps) : end]:
-                    trial.perform(step)
-                # A trial cannot begin without it, and a fault may have just restarted it.
-                wait_for_api_server(cluster)
-            past[:] = [entry for entry in history.of(Entry) if not isinstance(entry, Began)]
-
-        return Checkpoint(self.template.after(take_steps), scenario.steps[:end], past, watched)
 
 
 class Checkpoints:
@@ -64,15 +32,16 @@ class Checkpoints:
 
     def nearest(self, scenario: Scenario, spec: LabSpec) -> Checkpoint | None:
         """First saves what it shares with the trial before, which the next is likely to share."""
-        while self._chain and not (spec == self._spec and self._chain[-1].leads_to(scenario)):
-            discard(self._chain.pop().template.snapshot)
+        plan = Plan(scenario.steps, scenario.reproduces)
+        while self._chain and not (spec == self._spec and self._chain[-1].leads_to(plan)):
+            self._chain.pop().template.discard()
         self._spec = spec
         # Vagrant's snapshots are too slow. A race must be run again each time, not saved.
         is_steady = scenario.reproduces and not any(bug.sometimes for bug in scenario.reproduces)
         if spec.provider != "qemu" or not is_steady:
             return None
         try:
-            self._extend(scenario, spec)
+            self._extend(plan, spec)
         except KubefaultError as error:
             log.info("going on without that snapshot: %s", error)
         if not self._chain:
@@ -82,15 +51,15 @@ class Checkpoints:
 
     def close(self) -> None:
         while self._chain:
-            discard(self._chain.pop().template.snapshot)
+            self._chain.pop().template.discard()
 
-    def _extend(self, scenario: Scenario, spec: LabSpec) -> None:
+    def _extend(self, plan: Plan, spec: LabSpec) -> None:
         done = len(self._chain[-1].steps) if self._chain else 0
-        ends = list(ends_worth_saving(scenario.steps, self._timed, done))
+        ends = list(ends_worth_saving(plan.steps, self._timed, done))
         for end in ends[: _MOST_CHECKPOINTS - len(self._chain)]:
             last = self._chain[-1] if self._chain else Checkpoint(Template(spec))
             log.info("saving the node after step %d", end)
-            self._chain.append(last.advanced(scenario, end))
+            self._chain.append(advance(last, plan, partial(_play_up_to, end)))
 
 
 def ends_worth_saving(
@@ -103,7 +72,7 @@ def ends_worth_saving(
         if step != twin or isinstance(step, CheckStep):
             return
         # A later trial could neither prove nor undo a fault that it did not inject.
-        if isinstance(step, FaultStep) and step.fault.scripts().keys() & {"undo", "witness"}:
+        if isinstance(step, FaultStep) and step.lasts:
             active.append(step)
         elif isinstance(step, UndoStep):
             active = [fault for fault in active if not fault.answers_to(step.undo)]
@@ -113,7 +82,5 @@ def ends_worth_saving(
             yield end
 
 
-def conditions_of(scenario: Scenario) -> list[BaseCondition]:
-    checks = [step.condition for step in scenario.steps if isinstance(step, CheckStep)]
-    signatures = [bug.shows for bug in scenario.reproduces if bug.shows]
-    return [leaf for condition in [*checks, *signatures] for leaf in condition.leaves()]
+def _play_up_to(end: int, take: Take) -> None:
+    take.play(Replay(take.plan.steps), lambda take, _: len(take.asked) == end)

@@ -2,7 +2,6 @@
 
 import shutil
 from contextlib import closing
-from functools import cache
 from pathlib import Path
 
 from kubefault.lab.template import Template
@@ -10,8 +9,8 @@ from kubefault.report.results import Identity, Result, result_of
 from kubefault.report.run_folder import RunFolder, new_run_id
 from kubefault.report.running_report import RunningReport
 from kubefault.run.attempt import Attempt
+from kubefault.run.plan import Checkpoint, Plan
 from kubefault.scenario.model import Scenario
-from kubefault.search.checkpoints import Checkpoint
 from kubefault.settings import LabSpec
 
 
@@ -30,23 +29,23 @@ class Runner:
         *,
         is_screening: bool = False,
         start: Checkpoint | None = None,
+        further_pairs: int = 0,
     ) -> Result:
         identity = Identity(file.stem, variant, spec, scenario.summary, scenario.upstream)
         self.folder.create()
         folder = self.folder.new_test_folder(str(identity))
         shutil.copyfile(file, folder / "scenario.yaml.txt")
-        template = cache(lambda: start.template if start else Template(spec))
-        past = start.past if start else ()
-        attempt = Attempt(template, folder, scenario.steps, scenario.reproduces, past)
+        plan = Plan(scenario.steps, scenario.reproduces)
+        attempt = Attempt(lambda: start or Checkpoint(Template(spec)), plan, folder)
         with closing(attempt):
             if is_screening:
                 judgement = attempt.screen()
             else:
-                attempt.perform_planned()
-                judgement = attempt.conclude()
+                attempt.run()
+                judgement = attempt.conclude(further_pairs)
         result = result_of(
             identity,
-            attempt.history,
+            attempt.first.history,
             judgement,
             folder=folder.name,
             seconds=attempt.seconds,

@@ -11,7 +11,7 @@ from pathlib import Path
 from kubefault.errors import GuestPanicked
 from kubefault.host import GB
 from kubefault.images import programs
-from kubefault.images.cache import build_of, cached
+from kubefault.images.cache import build_of, cached, discard
 from kubefault.progress import log, stage
 from kubefault.providers.base import Fleet
 from kubefault.providers.qemu.accelerator import ARGUMENTS, choose_accelerator
@@ -68,6 +68,9 @@ class QemuProvider:
     def restore(self, snapshot: Path) -> Fleet:
         rams = {node: snapshot / node / "ram" for node in self._nodes}
         return self._start(snapshot, rams, resume=snapshot, throwaway=True)
+
+    def discard(self, snapshot: Path) -> None:
+        discard(snapshot)
 
     def _make_overlay(self, folder: Path, parent: Path | None) -> None:
         backing = parent / "disk.qcow2" if parent else self._guest.disk

@@ -14,7 +14,7 @@ from kubefault.bundled import LAB
 from kubefault.digests import digest
 from kubefault.errors import LabError
 from kubefault.images.box import built_box
-from kubefault.images.cache import build_of, cache_root, cached
+from kubefault.images.cache import build_of, cache_root, cached, discard
 from kubefault.images.debian import kernel_command_line
 from kubefault.images.download import Download, ensure_reachable
 from kubefault.progress import log, stage
@@ -89,6 +89,11 @@ class VagrantProvider:
 
     def restore(self, snapshot: Path) -> Fleet:
         return self._restore(snapshot)
+
+    def discard(self, snapshot: Path) -> None:
+        record = _Record.of(snapshot)
+        self._driver(record.machines).snapshot_delete(record.snapshot)
+        discard(snapshot)
 
     def _restore(self, snapshot: Path) -> VagrantFleet:
         record = _Record.of(snapshot)

@@ -45,14 +45,17 @@ class Page:
     """Each test is drawn once, so that the page can be written again after every test."""
 
     def __init__(self) -> None:
-        self._sections: list[Markup] = []
+        self._sections: dict[tuple[int, str], Markup] = {}
 
     def write(
         self, target: Path, tests: Sequence[StoredTest], changes: Sequence[Change] | None = None
     ) -> None:
         """`tests` begins with those of the previous call."""
         tests = told_apart(tests)
-        self._sections += map(_section, tests[len(self._sections) :])
+        # A later repeat can overrule a test's verdict, and then its reason changes too.
+        keys = [(number, test.result["reason"]) for number, test in enumerate(tests)]
+        for key in keys - self._sections.keys():
+            self._sections[key] = _section(tests[key[0]])
         counted = [test for test in tests if not test.retried]
         cells = {(t.tests[0].title, t.tests[0].lab): t for t in tallies(tests).values()}
         urgent = [test for test in counted if category_of(test.result) in _URGENCY]
@@ -66,7 +69,7 @@ class Page:
             cells=cells,
             number={id(test.result): number for number, test in enumerate(tests)},
             id=id,
-            sections=zip(tests, self._sections, strict=True),
+            sections=zip(tests, map(self._sections.get, keys), strict=True),
         )
         with TemporaryDirectory(prefix=".page-", dir=target.parent) as scratch:
             page.dump(str(staged := Path(scratch, "page")), encoding="utf-8", errors="replace")

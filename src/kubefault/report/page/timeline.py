@@ -17,8 +17,8 @@ from kubefault.judge.history import (
     ProcessesSeen,
 )
 from kubefault.judge.leftovers import short_name
+from kubefault.judge.proofs import faults_of
 from kubefault.judge.selection import uid_on_node
-from kubefault.judge.verdict import faults_of
 from kubefault.report.journal import Line, journal_lines
 from kubefault.report.steps import steps_of
 from kubefault.report.stored import StoredTrial

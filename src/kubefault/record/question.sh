@@ -1,0 +1,41 @@
+# shellcheck shell=bash
+# Goes before a condition's script, and `exit` after it. A script answers with its last command, so
+# an earlier failure would pass for "no". These say on stderr what failed, and change nothing else.
+exec {_kubefault_stderr}>&2
+
+_kubefault_say() {
+    echo "kubefault: $1: ${2//$'\n'/ }" >&"$_kubefault_stderr"
+}
+
+command_not_found_handle() {
+    _kubefault_say broken "there is no command $1"
+    return 127
+}
+
+# _kubefault_failed STATUS COMMAND: `n=$(grep -c ...)` and `((n++))` do their work, and still fail.
+_kubefault_failed() {
+    local name=${2%%=*}
+    [[ $1 == 1 && $2 == *=* && $name != *[^[:alnum:]_]* && -n ${!name:-} ]] && return
+    [[ $1 == 1 && $2 == '(('* && ($2 == *++* || $2 == *--* || $2 == *[^=!\<\>]=[^=]*) ]] && return
+    _kubefault_failure="it went on after \`$2\` exited $1" _kubefault_command=$2
+}
+
+# _kubefault_next COMMAND STATUS... LAST_WORD: the statuses are of the pipeline before the command.
+_kubefault_next() {
+    local status
+    [[ $1 != "${_kubefault_command:-}" ]] || return 0
+    if [[ -n ${_kubefault_failure:-} && $1 != exit && $1 != *'$?'* && $1 != *PIPESTATUS* ]]; then
+        _kubefault_say broken "$_kubefault_failure"
+    fi
+    _kubefault_failure='' _kubefault_command=''
+    for status in "${@:2:$#-3}"; do
+        case $status in
+        0 | 141) ;; # 141: the reader had read enough
+        126 | 127) _kubefault_say broken "a command in a pipe could not be run" ;;
+        *) _kubefault_say suspect "a command in a pipe exited $status" ;;
+        esac
+    done
+}
+
+trap '_kubefault_failed $? "$BASH_COMMAND" "$_"' ERR
+trap '_kubefault_next "$BASH_COMMAND" "${PIPESTATUS[@]}" "$_"' DEBUG

@@ -1,0 +1,91 @@
+"""What is sampled on the nodes: their processes, the census, and the scripts of conditions."""
+
+from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+from kubefault.judge.conditions import BaseCondition, Copies, Leftovers, SameContainers, Shell
+from kubefault.judge.history import CensusTaken, History, ProcessesSeen, ShellSeen
+from kubefault.node.channel import Result
+from kubefault.node.node import Node, node_called
+from kubefault.record import census, processes
+from kubefault.record.question import as_question
+from kubefault.record.sampler import Sampler
+
+_SAMPLE_SECONDS = 30
+_CENSUS_PERIOD = 4
+_KEPT_OUTPUT = 64 * 1024
+
+Unexplained = Callable[[census.Installed], census.Installed]
+
+
+class Samplers:
+    def __init__(self, nodes: Mapping[str, Node], history: History, unexplained: Unexplained):
+        self._nodes, self._history, self._unexplained = nodes, history, unexplained
+        self._shells: dict[tuple[str, str], Sampler[ShellSeen]] = {}
+        self.processes = Sampler(
+            history, self._list_processes, lambda at, why: ProcessesSeen(at=at, node="", error=why)
+        )
+        self.census = Sampler(
+            history,
+            self._take_census,
+            lambda at, why: CensusTaken(at=at, error=why),
+            _CENSUS_PERIOD,
+        )
+
+    def behind(self, condition: BaseCondition) -> Iterator[Sampler[Any]]:
+        for leaf in condition.leaves():
+            match leaf:
+                case Copies() | SameContainers():
+                    yield self.processes
+                case Leftovers():
+                    yield self.census
+                case Shell(node=node, shell=script):
+                    yield self._of_script(node_called(node, self._nodes), script)
+
+    def on(self, node: str) -> list[Sampler[Any]]:
+        shells = [sampler for (name, _), sampler in self._shells.items() if name == node]
+        return [self.processes, self.census, *shells]
+
+    def _of_script(self, node: Node, script: str) -> Sampler[ShellSeen]:
+        def blank(at: float, why: str) -> ShellSeen:
+            return ShellSeen(at=at, node=node.name, script=script, error=why)
+
+        def ask(at: float) -> list[ShellSeen]:
+            result = _sample(node, as_question(script), _SAMPLE_SECONDS)
+            if result.timed_out:
+                return [blank(at, f"the script gave no answer within {_SAMPLE_SECONDS} s")]
+            output, stderr = (
+                said.strip()[-_KEPT_OUTPUT:] for said in (result.stdout, result.stderr)
+            )
+            answer = {"exit": result.exit, "output": output, "stderr": stderr}
+            return [blank(at, "").model_copy(update=answer)]
+
+        return self._shells.setdefault((node.name, script), Sampler(self._history, ask, blank))
+
+    def _list_processes(self, at: float) -> list[ProcessesSeen]:
+        samples = []
+        for node, result in self._on_every_node(processes.SCRIPT, _SAMPLE_SECONDS).items():
+            found = processes.parse_processes(result.stdout) if result.ok else []
+            error = "" if result.ok else f"cannot list processes on {node}: {result.complaint}"
+            samples.append(ProcessesSeen(at=at, node=node, processes=found, error=error))
+        return samples
+
+    def _take_census(self, at: float) -> list[CensusTaken]:
+        found = []
+        for node, result in self._on_every_node(census.SCRIPT, 2 * _SAMPLE_SECONDS).items():
+            if not result.ok:
+                return [CensusTaken(at=at, error=f"no census of {node}: {result.complaint}")]
+            found += census.find_leftovers(node, result.stdout, self._history)
+            found += sorted(self._unexplained(census.parse_installed(node, result.stdout)), key=str)
+        return [CensusTaken(at=at, seconds=self._history.now() - at, found=found)]
+
+    def _on_every_node(self, script: str, seconds: float) -> dict[str, Result]:
+        """At one time, so that a pod that has moved is not seen on two of them."""
+        with ThreadPoolExecutor(len(self._nodes)) as pool:
+            results = pool.map(lambda node: _sample(node, script, seconds), self._nodes.values())
+            return dict(zip(self._nodes, results, strict=True))
+
+
+def _sample(node: Node, script: str, seconds: float) -> Result:
+    return node.channel().sample(script, seconds, node.layout.environment)
