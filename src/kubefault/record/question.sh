@@ -24,7 +24,7 @@ _kubefault_failed() {
 _kubefault_next() {
     local status
     [[ $1 != "${_kubefault_command:-}" ]] || return 0
-    if [[ -n ${_kubefault_failure:-} && $1 != exit && $1 != *'$?'* && $1 != *PIPESTATUS* ]]; then
+    if [[ -n ${_kubefault_failure:-} && $1 != exit && $1 != return && $1 != *'$?'* && $1 != *PIPESTATUS* ]]; then
         _kubefault_say broken "$_kubefault_failure"
     fi
     _kubefault_failure='' _kubefault_command=''
@@ -37,5 +37,6 @@ _kubefault_next() {
     done
 }
 
+set -ET # in functions and subshells too
 trap '_kubefault_failed $? "$BASH_COMMAND" "$_"' ERR
 trap '_kubefault_next "$BASH_COMMAND" "${PIPESTATUS[@]}" "$_"' DEBUG
