@@ -10,7 +10,7 @@ _BROKEN = "kubefault: broken: "
 _SUSPECT = "kubefault: suspect: "
 
 
-def answer_of(condition: Shell, seen: ShellSeen) -> Truth:
+def answer_of(condition: Shell, seen: ShellSeen, *, is_denied: bool = False) -> Truth:
     complaint, broken, suspect = _sorted_out(seen.stderr)
     said = " | ".join([*seen.output.splitlines(), *(complaint if seen.exit else [])][-5:])
     script = textwrap.shorten(condition.shell, 80, placeholder=" ...")
@@ -29,6 +29,9 @@ def answer_of(condition: Shell, seen: ShellSeen) -> Truth:
         return truth, compared
     # `grep -c` prints 0 and exits 1, so what was printed decides.
     if not seen.output:
+        # A file that cannot be read lacks the wanted value, but is no proof against a feared one.
+        if complaint and is_denied:
+            return None, evidence
         return bool(truth) and not complaint, evidence
     return (None, evidence) if truth and complaint else (truth, compared)
 

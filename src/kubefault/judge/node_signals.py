@@ -44,7 +44,8 @@ class ShellFollower(SampleFollower):
             if seen.error:
                 self._readings.append(gap(seen.at, seen.error))
             else:
-                self._readings.append(reading(seen.at, *answer_of(self._condition, seen)))
+                answer = answer_of(self._condition, seen, is_denied=self._question.is_denied)
+                self._readings.append(reading(seen.at, *answer))
 
 
 @dataclass(frozen=True)
