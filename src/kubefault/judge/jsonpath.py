@@ -106,9 +106,9 @@ def _segment(found: re.Match[str]) -> str | int | Each:
 
 
 def _children(segment: str | int | Each, value: Any) -> list[Any]:
+    if isinstance(segment, str) and isinstance(value, dict):
+        return [Missing.OMITTED if (child := value.get(segment)) is None else child]
     match segment, value:
-        case str(key), dict():
-            return [Missing.OMITTED if value.get(key) is None else value[key]]
         case int(index), list() if -len(value) <= index < len(value):
             return [value[index]]
         case Each() as each, list() | dict():

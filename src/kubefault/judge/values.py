@@ -3,6 +3,7 @@
 import json
 import re
 from decimal import Decimal
+from functools import lru_cache
 from typing import Any
 
 from kubefault.schema import as_text
@@ -39,6 +40,8 @@ def number(value: Any) -> float:
 
 
 def equal(value: Any, wanted: str) -> bool:
+    if isinstance(value, str):
+        return value == wanted or _same_text(value, wanted)
     seen = spelling(value)
     if seen == wanted:
         return True
@@ -56,6 +59,7 @@ def equal(value: Any, wanted: str) -> bool:
     return _same_text(seen, wanted)
 
 
+@lru_cache(maxsize=256)  # a filter asks the same of every version of every object
 def _same_text(seen: str, wanted: str) -> bool:
     """Of two different spellings."""
     if seen.lower() in _TRUTH_WORDS:
