@@ -4,13 +4,14 @@ import logging
 import sys
 from argparse import ArgumentParser
 
-from benchmark import beside_vagrant, footprint, large_report, main_job, start_up
+from benchmark import beside_vagrant, footprint, judging, large_report, main_job, start_up
 from benchmark.figures import Figure, table
 from kubefault.errors import unknown_word
 from kubefault.progress import log
 
 PARTS = {
     "large-report": large_report.figures,
+    "judging": judging.figures,
     "vagrant": beside_vagrant.figures,
     "footprint": footprint.figures,
     "main-job": main_job.figures,
