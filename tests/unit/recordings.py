@@ -1,9 +1,10 @@
 """The histories in `recorded/`, and copies of them with some entries dropped or altered."""
 
+import math
 from functools import cache
 from pathlib import Path
 
-from kubefault.judge.history import Entry, History
+from kubefault.judge.history import Checked, Entry, History, JournalRead, WatchCurrent, WatchState
 
 FOLDER = Path(__file__).with_name("recorded")
 NAMES = sorted(path.name.removesuffix(".jsonl.gz") for path in FOLDER.glob("*.jsonl.gz"))
@@ -12,6 +13,25 @@ NAMES = sorted(path.name.removesuffix(".jsonl.gz") for path in FOLDER.glob("*.js
 @cache
 def recorded(name):
     return History.load(FOLDER / f"{name}.jsonl.gz")
+
+
+@cache
+def covered(name):
+    """With the marks by which sources say how far they reach, which format 1 does not have.
+
+    A watch is taken to be current whenever it was not lost, and a journal to be read to the end.
+    """
+    history = recorded(name)
+    end = history.of(Entry)[-1].at
+    closings = [check.window.until for check in history.of(Checked)]
+    marks = []
+    for at in sorted([*range(math.ceil(end)), *closings, end]):
+        states = {state.resource: state.state for state in history.of(WatchState) if state.at <= at}
+        alive = [resource for resource, state in states.items() if state != "lost"]
+        marks += [WatchCurrent(at=at, resource=resource, as_of=at) for resource in alive]
+    journals = {(read.node, read.unit): read for read in history.of(JournalRead)}
+    marks += [read.model_copy(update={"at": end}) for read in journals.values()]
+    return adding(history, *marks)
 
 
 def pick(history, kind, **fields):

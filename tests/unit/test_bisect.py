@@ -62,7 +62,7 @@ def test_a_stock_guest_has_every_published_release(monkeypatch):
 
 @pytest.fixture
 def bisect(project, add_scenario, monkeypatch):
-    def run(_, file, variant, scenario, spec):
+    def run(_, file, variant, scenario, spec, further_pairs):
         return {"verdict": "violated" if spec.kubernetes < "1.31" else "held", "reason": "why"}
 
     monkeypatch.setattr(conda, "available_versions", lambda: ["1.24.3", *RELEASES])

@@ -8,9 +8,10 @@ from recordings import recorded
 from kubefault.bundled import SCENARIOS
 from kubefault.images.cache import cached, discard
 from kubefault.judge.history import Entry, History
+from kubefault.run.plan import Checkpoint, Plan
 from kubefault.scenario.loader import load
 from kubefault.scenario.model import Scenario
-from kubefault.search.checkpoints import Checkpoint, conditions_of, ends_worth_saving
+from kubefault.search.checkpoints import ends_worth_saving
 from kubefault.search.draft import Draft
 
 REFRESH = Draft.of(load(SCENARIOS / "refresh/refresh-duplicates-pods.yaml")["revision"])
@@ -19,6 +20,11 @@ SYSCTL = {"fault": "set-sysctl", "key": "vm.swappiness", "value": "1"}
 
 def scenario_of(draft):
     return Scenario.model_validate(draft.data)
+
+
+def plan_of(draft):
+    scenario = scenario_of(draft)
+    return Plan(scenario.steps, scenario.reproduces)
 
 
 def ends(draft, seconds, earlier=None, done=0):
@@ -45,12 +51,12 @@ def test_a_node_is_not_saved_while_a_fault_lasts():
 
 def test_a_snapshot_serves_scenarios_that_begin_with_its_steps_and_ask_no_more():
     watched = REFRESH.up_to(["one-writer"])
-    saved = scenario_of(watched)
-    checkpoint = Checkpoint(None, saved.steps[:4], (), conditions_of(saved))
-    assert checkpoint.leads_to(scenario_of(watched.without([4])))
-    assert checkpoint.leads_to(scenario_of(replace(watched, reproduces=[])))
-    assert not checkpoint.leads_to(scenario_of(watched.without([2])))
-    assert not checkpoint.leads_to(scenario_of(REFRESH))
+    saved = plan_of(watched)
+    checkpoint = Checkpoint(None, saved.steps[:4], watched=saved.conditions)
+    assert checkpoint.leads_to(plan_of(watched.without([4])))
+    assert checkpoint.leads_to(plan_of(replace(watched, reproduces=[])))
+    assert not checkpoint.leads_to(plan_of(watched.without([2])))
+    assert not checkpoint.leads_to(plan_of(REFRESH))
 
 
 def test_a_history_goes_on_where_it_stopped(tmp_path):

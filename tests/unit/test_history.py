@@ -40,6 +40,6 @@ def test_a_damaged_line_in_the_middle_is_refused(tmp_path):
 
 
 def test_a_newer_format_is_refused(tmp_path):
-    newer = altered(recorded("duplicates-control"), Began, to={"format": 2})
+    newer = altered(recorded("duplicates-control"), Began, to={"format": 3})
     with pytest.raises(InvalidInput, match="newer kubefault"):
         History.load(written(newer, tmp_path / "history.jsonl"))

@@ -1,8 +1,10 @@
-"""Fields are named and printed as kubectl does it."""
+"""Fields are named as kubectl names them, and each element is found by itself."""
 
 import pytest
 
 from kubefault.judge import jsonpath
+from kubefault.judge.jsonpath import Missing
+from kubefault.judge.values import spelling
 
 DOCUMENT = {
     "labels": {"example.com/tier": "db", "app": "web"},
@@ -35,7 +37,7 @@ DOCUMENT = {
     ],
 )
 def test_a_field_is_found_and_printed(field, printed):
-    assert jsonpath.render(jsonpath.find(field, DOCUMENT)) == printed
+    assert " ".join(map(spelling, jsonpath.find(jsonpath.parse(field), DOCUMENT))) == printed
 
 
 @pytest.mark.parametrize(
@@ -43,7 +45,21 @@ def test_a_field_is_found_and_printed(field, printed):
     ["absent.app", "items[3]", "items[-4]", "items.name", "labels[0]", "items[2].state"],
 )
 def test_an_absent_field_has_no_values(field):
-    assert jsonpath.find(field, DOCUMENT) == []
+    assert jsonpath.find(jsonpath.parse(field), DOCUMENT) == []
+
+
+@pytest.mark.parametrize(
+    ("field", "places"),
+    [
+        ("labels.tier", [Missing.OMITTED]),
+        ("absent.tier", [Missing.ABSENT]),
+        ("items[*].state.waiting", [{}, Missing.ABSENT, Missing.ABSENT]),
+        ("items[?(@.name=='z')].count", [Missing.ABSENT]),
+        ("items[?(@.restarts==0)].count", [0, 9, 10]),
+    ],
+)
+def test_only_a_field_whose_parent_exists_may_have_been_omitted(field, places):
+    assert jsonpath.places(jsonpath.parse(field), DOCUMENT) == places
 
 
 @pytest.mark.parametrize("field", ["", "items[", "..name", "items[0:2]", "a b", "a[?(@.b=c)]"])

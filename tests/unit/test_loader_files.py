@@ -124,7 +124,7 @@ def test_an_unquoted_version_keeps_its_last_zero(load_text):
 @pytest.mark.parametrize("text", ["0755", "12:30", "2024-01-31"])
 def test_text_to_compare_with_keeps_its_spelling(load_text, text):
     steps = load_text(f"{HEAD}{STEPS}  - wait:\n      shell: w\n      is: {text}\n")[None].steps
-    assert steps[1].wait.accepts(text)
+    assert steps[1].wait.compare(text, "")[0]
 
 
 @pytest.mark.parametrize(

@@ -113,11 +113,11 @@ def test_a_manifest_inside_a_scenario_follows_the_same_rules(load_text):
 
 @pytest.mark.parametrize("form", [dict, json.dumps])
 def test_python_applies_a_list(tmp_path, form):
-    class Trial:
+    class Take:
         def __init__(self):
-            self.steps = []
-            self.perform = self.steps.append
+            self.asked = []
+            self.perform_after_a_pause = self.asked.append
 
-    trial = Trial()
-    Lab(lambda: trial, tmp_path).apply(form(listed(A, B)))
-    assert [step.apply for step in trial.steps] == [[A, B]]
+    take = Take()
+    Lab(lambda: take, tmp_path).apply(form(listed(A, B)))
+    assert [step.apply for step in take.asked] == [[A, B]]

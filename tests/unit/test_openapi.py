@@ -2,27 +2,30 @@
 
 import gzip
 import json
+import re
 
 import pytest
 from recordings import FOLDER
 
-from kubefault.judge.openapi import why_not_a_field
+from kubefault.judge.openapi import NoSuchField, type_of_field
 
 DOCUMENT = json.loads(gzip.decompress((FOLDER / "pod-schema.json.gz").read_bytes()))
 
 
 @pytest.mark.parametrize(
-    "field",
+    ("field", "kind"),
     [
-        "status.reason",
-        "metadata.labels.anything",
-        "status.containerStatuses[0].state.waiting.reason",
-        "spec.containers[*].resources.limits.memory",
-        'status.conditions[?(@.type=="Ready")].status',
+        ("status.reason", "text"),
+        ("spec.hostNetwork", "boolean"),
+        ("status.containerStatuses[*].restartCount", "number"),
+        ("metadata.labels.anything", "other"),
+        ("status.containerStatuses[0].state.waiting.reason", "text"),
+        ("spec.containers[*].resources.limits.memory", "other"),
+        ('status.conditions[?(@.type=="Ready")].status', "text"),
     ],
 )
-def test_a_field_that_a_pod_can_have_is_allowed(field):
-    assert why_not_a_field(DOCUMENT, "Pod", field) == ""
+def test_a_field_that_a_pod_can_have_has_a_type(field, kind):
+    assert type_of_field(DOCUMENT, "Pod", field) == kind
 
 
 @pytest.mark.parametrize(
@@ -37,8 +40,10 @@ def test_a_field_that_a_pod_can_have_is_allowed(field):
     ],
 )
 def test_a_field_that_no_pod_can_have_is_refused_with_a_hint(field, why):
-    assert why in why_not_a_field(DOCUMENT, "Pod", field)
+    with pytest.raises(NoSuchField, match=re.escape(why)):
+        type_of_field(DOCUMENT, "Pod", field)
 
 
 def test_a_kind_without_a_schema_allows_nothing():
-    assert why_not_a_field(DOCUMENT, "Widget", "spec") == "the API has no schema for Widget"
+    with pytest.raises(NoSuchField, match="the API has no schema for Widget"):
+        type_of_field(DOCUMENT, "Widget", "spec")

@@ -4,6 +4,8 @@ import pytest
 
 from kubefault.settings import LabSpec
 
+# What `git bisect run` skips a commit for.
+CANNOT_TELL = 125
 DEFAULT = LabSpec(distro="microk8s").label
 # Refused before anything is fetched or booted.
 NO_LAB = ("--lab-provider=vagrant", "--lab-os=debian-13", "--lab-distro=microk8s")
@@ -26,7 +28,7 @@ def test_a_fixture_without_the_mark_says_what_is_missing(project, fixture):
 
 
 @pytest.mark.parametrize("workers", ["0", "1"])
-def test_a_run_whose_lab_tests_were_all_skipped_says_why_and_fails(
+def test_a_run_whose_lab_tests_were_all_skipped_says_why_and_cannot_tell(
     project, add_scenario, add_python_test, results, workers
 ):
     add_scenario(keys="lab: {provider: qemu}")
@@ -34,7 +36,7 @@ def test_a_run_whose_lab_tests_were_all_skipped_says_why_and_fails(
     project.makepyfile(test_plain="def test_plain(): pass")
     run = project.runpytest(*NO_LAB, "-n", workers)
     run.assert_outcomes(passed=1, skipped=2)
-    assert run.ret != pytest.ExitCode.OK
+    assert run.ret == CANNOT_TELL
     run.stdout.fnmatch_lines(["*needs provider qemu, not vagrant", "Every lab test was skipped*"])
     assert [(result["outcome"], result["reason"]) for result in results()] == [
         ("skipped", "needs provider qemu, not vagrant")
@@ -52,7 +54,7 @@ def test_a_lab_that_cannot_start_is_an_error_on_record(project, add_scenario, re
     add_scenario(keys="variants: {a: {reproduces: {checks: up}}}")
     run = project.runpytest(*NO_LAB)
     run.assert_outcomes(errors=1)
-    assert run.ret == pytest.ExitCode.TESTS_FAILED
+    assert run.ret == CANNOT_TELL
 
     (result,) = results()
     expected = {
@@ -88,10 +90,19 @@ def test_so_it_is_under_xdist(project, add_scenario, add_python_test, results):
     add_python_test()
     run = project.runpytest(*NO_LAB, "-n", "1")
     run.assert_outcomes(errors=2)
-    assert run.ret == pytest.ExitCode.TESTS_FAILED
+    assert run.ret == CANNOT_TELL
     assert [result["outcome"] for result in results()] == ["error", "error"]
     (only_run,) = (project.path / "reports/runs").iterdir()
     assert all((only_run / result["folder"]).is_dir() for result in results())
+
+
+@pytest.mark.parametrize("workers", ["0", "1"])
+def test_a_real_failure_outranks_a_test_that_could_not_tell(project, add_scenario, workers):
+    add_scenario()
+    project.makepyfile("def test_plain(): assert False")
+    run = project.runpytest(*NO_LAB, "-n", workers)
+    run.assert_outcomes(errors=1, failed=1)
+    assert run.ret == pytest.ExitCode.TESTS_FAILED
 
 
 def test_an_xfail_mark_does_not_hide_a_lab_that_cannot_start(project, results):
@@ -102,7 +113,7 @@ def test_an_xfail_mark_does_not_hide_a_lab_that_cannot_start(project, results):
         @pytest.mark.lab
         def test_it(lab): pass
         """)
-    assert project.runpytest(*NO_LAB).ret != pytest.ExitCode.OK
+    assert project.runpytest(*NO_LAB).ret == CANNOT_TELL
     assert [result["outcome"] for result in results()] == ["error"]
 
 

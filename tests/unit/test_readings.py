@@ -2,15 +2,14 @@
 
 import pytest
 
+from kubefault.judge.findings import at_some_point, throughout
 from kubefault.judge.readings import (
     Doubt,
     Reading,
     all_of,
     any_of,
-    at_some_point,
     negated,
     sampled,
-    throughout,
     watched,
 )
 
@@ -89,9 +88,9 @@ def test_the_evidence_is_the_first_breach_or_the_last_thing_seen():
     assert at_some_point(signal("FFF"), 3).evidence == "at 2"
 
 
-@pytest.mark.parametrize(("drawing", "pending"), [("T.", True), ("T?", False), ("T_", False)])
-def test_only_a_sample_under_way_is_worth_waiting_for(drawing, pending):
-    assert throughout(signal(drawing)).pending is pending
+@pytest.mark.parametrize(("drawing", "awaits"), [("T.", "sample"), ("T?", None), ("T_", None)])
+def test_only_a_sample_under_way_is_worth_waiting_for(drawing, awaits):
+    assert throughout(signal(drawing)).awaits == awaits
 
 
 def test_unknown_stays_unknown_unless_the_other_part_decides():
@@ -106,17 +105,19 @@ def test_parts_that_change_together_leave_no_state_in_between():
 
 
 def test_a_watched_state_still_stands_when_the_window_opens():
-    readings = watched(signal("FTF"), 1.5)
+    readings = watched(signal("FTF"), 1.5, until=3)
     assert (draw(readings), readings[0].at) == ("TF", 1.5)
 
 
 def test_a_sample_from_before_the_window_says_nothing():
-    assert draw(sampled(signal("FTF"), 1.5)) == ".F"
+    assert draw(sampled(signal("FTF"), 1.5, until=3)) == ".F"
 
 
 @pytest.mark.parametrize(("next_sample", "verdict"), [(True, "held"), (False, "violated")])
 def test_a_conjunction_does_not_rest_on_a_sample_from_before_it_came_true(next_sample, verdict):
     gone = signal("FFT")
-    clean = sampled([Reading(1, True, "before"), Reading(5, next_sample, "after")], start=0)
-    assert at_some_point(all_of([gone, clean[:-1]]), until=4).pending
+    clean = sampled(
+        [Reading(1, True, "before"), Reading(5, next_sample, "after")], start=0, until=6
+    )
+    assert at_some_point(all_of([gone, clean[:-1]]), until=4).awaits == "sample"
     assert at_some_point(all_of([gone, clean]), until=6).verdict == verdict

@@ -8,7 +8,7 @@ at 120, four times. The kubelet notices at 163, and starts a second writer at 17
 import pytest
 import yaml
 from pydantic import TypeAdapter
-from recordings import NAMES, adding, altered, pick, recorded, without
+from recordings import NAMES, adding, altered, covered, pick, without
 
 from kubefault.judge.history import (
     CensusTaken,
@@ -25,7 +25,7 @@ from kubefault.judge.history import (
 from kubefault.run.windows import finding_of
 from kubefault.scenario.steps import Step
 
-BROKEN = recorded("duplicates")
+BROKEN = covered("duplicates")
 GAP = altered(BROKEN, WatchState, state="replayed", to={"state": "listed"})
 FAULT, END = 23.05, 224
 RUNNING = "{object: pod/writer, field: status.phase, is: Running}"
@@ -47,8 +47,8 @@ def judged_again(history, name):
 
 @pytest.mark.parametrize("name", NAMES)
 def test_every_stored_check_is_judged_as_it_was_on_the_day(name):
-    for checked in pick(recorded(name), Checked):
-        assert judged_again(recorded(name), checked.name).verdict == checked.verdict
+    for checked in pick(covered(name), Checked):
+        assert judged_again(covered(name), checked.name).verdict == checked.verdict
 
 
 @pytest.mark.parametrize(
@@ -128,7 +128,7 @@ def test_stable_for_needs_the_state_to_last(seconds, verdict):
         ("eventually: {gone: wirter}", "never existed"),
         ("always: {copies: wirter, at_most: 1}", "never existed"),
         ("never: {event: Killing, object: wirter}", "never existed"),
-        ("never: {journal: panic, unit: never-read}", "was not read"),
+        ("never: {journal: panic, unit: never-read}", "has not been heard from"),
         ("never: {shell: never-sampled}", "nothing has been read"),
         ("never: {object: writer, field: status.phase, at_least: 1}", "= Running"),
         ("always: {same_containers: latecomer}", "no processes to compare with"),
@@ -155,7 +155,7 @@ def test_a_field_outside_the_schema_is_unknown():
     ],
 )
 def test_one_sample_that_failed_turns_a_pass_into_unknown(name, kind, failure):
-    history = recorded("duplicates-control")
+    history = covered("duplicates-control")
     reached = pick(history, Checked, name=name)[0].window.reached
     sample = next(entry for entry in history.of(kind) if entry.at >= reached)
     assert judged_again(altered(history, kind, at=sample.at, to=failure), name).verdict == "unknown"

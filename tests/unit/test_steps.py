@@ -77,7 +77,7 @@ def test_a_step_has_a_title_of_one_line(text, title):
     ("comparison", "text", "truth"),
     [
         ({"is": "Running"}, "Running", True),
-        ({"is": "Running"}, "running", False),
+        ({"is": "Running"}, "running", None),
         ({"is": True}, "True", True),
         ({"is": False}, "true", False),
         ({"is": 0}, "0", True),
@@ -91,4 +91,4 @@ def test_a_step_has_a_title_of_one_line(text, title):
     ],
 )
 def test_every_comparison_given_must_pass(comparison, text, truth):
-    assert parse({"wait": {"shell": "w", **comparison}}).wait.accepts(text) is truth
+    assert parse({"wait": {"shell": "w", **comparison}}).wait.compare(text, "")[0] is truth
