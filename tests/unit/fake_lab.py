@@ -1,0 +1,124 @@
+"""A lab with no VM beneath the real runner. Its node is a set of files, and knows a few commands.
+
+`touch`, `rm` and `test -e` are as usual. `later NAME` makes a file after `DELAY`. `toss` touches
+`heads` if the lab's next coin says so, and `toss-if NAME` does if that file exists too.
+"""
+
+import math
+import time
+from itertools import cycle
+from pathlib import Path
+from types import SimpleNamespace
+
+from fake_api import FakeApi
+
+from kubefault.errors import LabError
+from kubefault.node.channel import Result
+from kubefault.node.node import Node
+from kubefault.settings import LabSpec
+
+DELAY = 0.25
+
+
+class FakeLab:
+    """What all snapshots of one lab share. The restores whose numbers are `doomed` fail."""
+
+    def __init__(self, coins="T", doomed=()):
+        self.coins, self.doomed = cycle(coins), doomed
+        self.clusters, self.snapshots = [], []
+        self.template = FakeTemplate(self, {})
+
+
+class FakeTemplate:
+    spec = LabSpec()
+
+    def __init__(self, lab, files):
+        self._lab, self._files = lab, files
+        self.is_discarded = False
+
+    def restore(self):
+        assert not self.is_discarded
+        self._lab.clusters.append(cluster := FakeCluster(self._lab, dict(self._files)))
+        if len(self._lab.clusters) in self._lab.doomed:
+            cluster.close()
+            raise LabError("the VM did not start")
+        return cluster
+
+    def after(self, work):
+        with self.restore() as cluster:
+            work(cluster)
+        self._lab.snapshots.append(later := FakeTemplate(self._lab, cluster.files))
+        return later
+
+    def discard(self):
+        self.is_discarded = True
+
+    def describe(self, cluster):
+        return {"distro": "kubeadm", "kubernetes": "1.32.3"}
+
+
+class FakeCluster:
+    """It is its node's channel too. `files` says from when each exists."""
+
+    def __init__(self, lab, files):
+        self._lab, self.files = lab, files
+        self.api = FakeApi()
+        self.nodes = {"node1": Node("node1", lambda: self, SimpleNamespace(environment={}))}
+        self.machines = {"node1": SimpleNamespace(console=str)}
+        self.distro = SimpleNamespace(reports=lambda node: {})
+        self.is_closed = False
+
+    def node(self, name="node1"):
+        return self.nodes[name]
+
+    def run(self, script, seconds, env):
+        assert not self.is_closed
+        if "TIMEFORMAT" in script:
+            return Result(0, "0.0 0.0", "")
+        match script.removesuffix("exit\n").strip().splitlines()[-1].split():
+            case ["test", "-e", name]:
+                return Result(int(self.files.get(name, math.inf) > time.monotonic()), "", "")
+            case ["touch", name]:
+                self.files[name] = 0
+            case ["later", name]:
+                self.files[name] = time.monotonic() + DELAY
+            case ["rm", name]:
+                self.files.pop(name, None)
+            case ["toss"]:
+                self._toss()
+            case ["toss-if", name] if name in self.files:
+                self._toss()
+            case ["false"]:
+                return Result(1, "", "")
+        return Result(0, "", "")
+
+    def sample(self, script, seconds, env):
+        """A sampler may still be on its way when the lab is closed."""
+        return Result(255, "", "closed") if self.is_closed else self.run(script, seconds, env)
+
+    def close(self):
+        self.is_closed = True
+
+    def _toss(self):
+        if next(self._lab.coins) == "H":
+            self.files["heads"] = 0
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.close()
+
+
+def leave_out_the_guest(monkeypatch):
+    """For the parts of the runner that need a real one, or wait as if it were."""
+    no_journal = SimpleNamespace(stop=lambda: None)
+    monkeypatch.setattr("kubefault.record.observer.Journal", lambda *_: no_journal)
+    monkeypatch.setattr("kubefault.record.census.find_leftovers", lambda *_: [])
+    monkeypatch.setattr("kubefault.run.trial.wait_for_api_server", lambda cluster: None)
+    monkeypatch.setattr("kubefault.run.windows._POLL_SECONDS", 0.005)
+
+
+def takes_in(folder: Path):
+    """The folders of an attempt's takes, in which `.` is the first trial."""
+    return sorted(str(path.parent.relative_to(folder)) for path in folder.rglob("history.jsonl"))
