@@ -43,7 +43,7 @@ def test_a_guest_that_panics_is_inconclusive_with_its_console_on_each_fresh_node
 ):
     project.makefile(".yaml", panics=PANICS)
     status, results = run_project()
-    assert (status, [r["verdict"] for r in results]) == (1, ["inconclusive", "inconclusive"])
+    assert (status, [r["verdict"] for r in results]) == (125, ["inconclusive", "inconclusive"])
     for result in results:
         assert "Kernel panic" in result["reason"]
         assert "\x1b" not in result["reason"]

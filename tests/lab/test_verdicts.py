@@ -20,26 +20,26 @@ def run_case(project, run_project):
 
 def test_a_fault_that_changes_nothing_is_inconclusive(run_case):
     status, [result] = run_case("unproven-fault.yaml")
-    assert (status, result["verdict"], result["outcome"]) == (1, "inconclusive", "error")
+    assert (status, result["verdict"], result["outcome"]) == (125, "inconclusive", "error")
     assert result["faults"] == [{"name": "shell", "landed": False, "undone": None}]
 
 
 def test_a_check_that_fails_in_the_control_is_inconclusive(run_case):
     status, [result] = run_case("fails-in-the-control.yaml")
-    assert (status, result["verdict"], result["control"]) == (1, "inconclusive", "violated")
+    assert (status, result["verdict"], result["control"]) == (125, "inconclusive", "violated")
     assert result["faults"] == [{"name": "shell", "landed": True, "undone": True}]
 
 
 def test_an_undo_that_does_nothing_is_inconclusive(run_case):
     status, [result] = run_case("undo-does-nothing.yaml")
-    assert (status, result["verdict"]) == (1, "inconclusive")
+    assert (status, result["verdict"]) == (125, "inconclusive")
     assert result["checks"] == {"node-is-up": "held"}
     assert result["faults"] == [{"name": "shell", "landed": True, "undone": False}]
 
 
 def test_a_removal_that_healed_is_inconclusive(run_case, project):
     status, [result] = run_case("healed-removal.yaml")
-    assert (status, result["verdict"]) == (1, "inconclusive")
+    assert (status, result["verdict"]) == (125, "inconclusive")
     assert "not in place at the end of node-is-up" in result["reason"]
     history = History.load(project.path / "reports/latest" / result["folder"] / "history.jsonl")
     notes = [report.detail for report in history.of(FaultReport) if report.state == "note"]
@@ -48,14 +48,14 @@ def test_a_removal_that_healed_is_inconclusive(run_case, project):
 
 def test_misspelt_names_are_unknown(run_case):
     status, [result] = run_case("misspelt.yaml")
-    assert (status, result["verdict"]) == (1, "inconclusive")
+    assert (status, result["verdict"]) == (125, "inconclusive")
     misspelt = dict.fromkeys(["pod", "field", "kind", "unit", "command"], "unknown")
     assert result["checks"] == misspelt | {"absent-field": "held"}
 
 
 def test_what_is_down_is_unknown_and_the_rest_is_still_seen_and_undone(run_case):
     status, [result] = run_case("api-down.yaml")
-    assert (status, result["verdict"]) == (1, "inconclusive")
+    assert (status, result["verdict"]) == (125, "inconclusive")
     unreadable = dict.fromkeys(["is-running", "is-gone", "census"], "unknown")
     assert result["checks"] == unreadable | {"processes": "held"}
     assert result["faults"] == [{"name": "stop-service", "landed": True, "undone": True}] * 2

@@ -23,7 +23,7 @@ class Confirmations:
 
     def changed(self, uid: str, at: float) -> None:
         """An object's truth. After the fault that is news, though not of the rest of a window."""
-        disturbed = self._question.window.disturbed
+        disturbed, self.denial = self._question.window.disturbed, ""
         if disturbed is not None and (at <= disturbed or self._question.is_always):
             self._old.setdefault(uid, -math.inf)
         else:
