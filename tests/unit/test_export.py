@@ -1,17 +1,24 @@
 """What `kubefault export` writes. tests/lab runs the scripts on real nodes."""
 
+import json
 import re
+import shutil
 import subprocess
 import tarfile
 
 import pytest
+from pydantic import TypeAdapter
 from recordings import altered, recorded
 
 from kubefault.cli import main
 from kubefault.errors import InvalidInput
 from kubefault.judge.history import Began
+from kubefault.record.secrets.places import note_secrets
 from kubefault.report.export.bash import code, command, here_document, pruned
 from kubefault.report.export.script import reproducer
+from kubefault.report.export.windows import Windows
+from kubefault.report.steps import RanStep
+from kubefault.scenario.steps import Step
 
 AWKWARD = 'it\'s "$(touch ran)" `touch ran` \\ é\nEOF\n```<b>@someone'
 REVISION = "refresh-duplicates-pods_revision_labsnap_debian-13_1.32.3"
@@ -122,6 +129,53 @@ def test_a_condition_without_a_shell_form_is_refused_by_name(stored_run, rewrite
     rewrite('{"leftovers":"none"}', '{"leftovers":"none","kind":"veth"}')
     assert main(["export", str(stored_run / REVISION), "--out", str(tmp_path / "bug")]) == 2
     assert "'veth'} has no shell form" in capsys.readouterr().err
+
+
+def test_further_pairs_are_counted_in_the_issue_and_stay_out_of_the_archive(export, stored_run):
+    again = stored_run / REVISION / "again-1"
+    shutil.copytree(stored_run / REVISION / "control", again / "control")
+    shutil.copytree(stored_run / REVISION / "node1", again / "node1")
+    (again / "node1/containers.log").write_text("LEAK1fromTheSecondTrial")
+    note_secrets(again.parent, [{"data": {"k": "TEVBSzFmcm9tVGhlU2Vjb25kVHJpYWw="}}])
+    summary = json.loads((stored_run / "summary.json").read_text())
+    [result] = (result for result in summary["results"] if result["folder"] == REVISION)
+    result["counts"] = {"one-writer": {"violated": 2, "trials": 3, "controls": 3}}
+    result["reason"] += "; also, it was unknown: LEAK1fromTheSecondTrial"
+    (stored_run / "summary.json").write_text(json.dumps(summary))
+
+    out = export()
+    assert "violated in 2 of 3 with the fault, 0 of 3 without" in (out / "issue.md").read_text()
+    assert list(out.rglob("again-*")) == []
+    assert [f for f in out.rglob("*") if f.is_file() and b"LEAK1" in f.read_bytes()] == []
+
+
+def test_text_that_kubectl_would_read_as_something_else_is_quoted(export, rewrite):
+    rewrite('"exec httpd -f -p 8080"', '"1e3"')
+    out = export()
+    assert "- '1e3'\n" in (out / "reproduce.sh").read_text()
+    assert "run: '1e3'" in (out / "issue.md").read_text()
+
+
+FAULT = {"fault": "restart-service", "unit": "kubelet"}
+SET_UP, CAUSE = FAULT | {"setup": True}, {"shell": "x", "control": False}
+LEFT_OUT_WAIT = {"wait": {"shell": "x"}, "control": False}
+
+
+@pytest.mark.parametrize(
+    ("steps", "windows"),
+    [
+        ([LEFT_OUT_WAIT, CAUSE, CAUSE], "1 2 2 2"),
+        ([CAUSE, FAULT, FAULT], "1 1 2 2"),
+        ([SET_UP, CAUSE, FAULT], "1 1 1 3"),
+        ([FAULT, SET_UP, CAUSE], "1 1 1 1"),
+    ],
+)
+def test_a_cause_opens_the_window_until_a_real_fault_does(steps, windows):
+    typed = TypeAdapter(list[Step]).validate_python(steps)
+    opened = Windows([RanStep(i, step, "", 0, 0, "done", "") for i, step in enumerate(typed)])
+    assert [opened.asking(i, "fault").window for i in range(4)] == [
+        f"step{number}" for number in windows.split()
+    ]
 
 
 def test_text_stays_text_in_the_shell(tmp_path):

@@ -11,6 +11,7 @@ from kubefault.images.archive import as_root
 from kubefault.judge.history import Began
 from kubefault.record.secrets.places import noted_in
 from kubefault.report.changes import tallies
+from kubefault.report.export.bug import steps_that_matter
 from kubefault.report.export.dependence import refuse_dependent_checks
 from kubefault.report.export.evidence import Evidence
 from kubefault.report.export.issue import issue_text
@@ -74,7 +75,7 @@ def _fill(folder: Path, test: StoredTest, form: str | None) -> None:
         logs=[text for each in evidence for text in each.texts()],
         noted=noted_in(trial.folder),
     )
-    refuse_dependent_checks(evidence[0].entries, scrub)
+    refuse_dependent_checks(evidence[0].entries, steps_that_matter(trial.history)[-1].index, scrub)
     if source:
         _write(folder / "scenario.yaml", scrubbed_scenario(source, scrub))
 
@@ -82,9 +83,10 @@ def _fill(folder: Path, test: StoredTest, form: str | None) -> None:
     trial = evidence[0].write(folder / "evidence", scrub)
     control = control and evidence[1].write(folder / "evidence/control", scrub)
     result = scrub.data(test.result)
-    tally = tallies(load_run(test.run))[test.key]
-    _write(folder / "issue.md", issue_text(form, trial, control, result, tally))
-    _write(folder / "reproduce.sh", reproducer(trial.history, result))
+    rate = scrub.text(tallies(load_run(test.run))[test.key].rate)
+    _write(folder / "issue.md", issue_text(form, trial, control, result, rate))
+    script = reproducer(trial.history, result, control.history if control else None)
+    _write(folder / "reproduce.sh", script)
     (folder / "reproduce.sh").chmod(0o755)
     _write(folder / "Vagrantfile", _vagrantfile(result["lab"]))
     _write(folder / "lab/Vagrantfile", (LAB / "Vagrantfile").read_text())

@@ -7,7 +7,10 @@ from collections.abc import Iterable
 
 # No command line can hold a NUL, so nobody's text can pass for code.
 _CODE = re.compile("\0([^\0]*)\0")
-_DEFINITION = re.compile(r"^(?:#.*\n)*(\w+)\(\) \{\n(?:.*\n)*?\}$", re.MULTILINE)
+# Of bash, or of Perl.
+_DEFINITION = re.compile(
+    r"^(?:#.*\n)*(?:sub |(?=\w+\(\)))(\w+)(?:\(\))? \{\n(?:.*\n)*?\}$", re.MULTILINE
+)
 
 
 def code(expansion: str) -> str:

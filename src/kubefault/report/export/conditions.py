@@ -1,4 +1,9 @@
-"""The shell form of each condition. `shell/conditions.sh` has the functions that it calls."""
+"""The shell form of each condition. `shell/conditions.sh` and `perl/` have what it calls."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Literal
 
 from kubefault.errors import InvalidInput
 from kubefault.judge.conditions import (
@@ -15,20 +20,27 @@ from kubefault.judge.conditions import (
     ObjectIs,
     SameContainers,
     Shell,
+    selection_of,
 )
-from kubefault.judge.selection import Selection
+from kubefault.judge.history import History
 from kubefault.node.layout import Layout
-from kubefault.report.export.bash import command, identifier
+from kubefault.report.export.bash import code, command, identifier
+from kubefault.report.export.hindsight import COUNTED_KINDS, field_facts, uncounted_leftovers
+from kubefault.report.export.names import LAB_NODE, for_this_node, objects
 from kubefault.schema import as_text
 
-_COUNTED_KINDS = (None, "process", "shim", "cgroup", "directory", "mount")
 
+@dataclass(frozen=True)
+class Asking:
+    """Lines and events count from `window`, and `same_containers` compares with `baseline`."""
 
-def objects(selection: Selection) -> str:
-    """As kubectl's arguments. Always a list, so that no object is no error."""
-    selector = selection.selector and selection.selector.replace(" ", "")
-    chosen = f"-l {selector}" if selector else f"--field-selector metadata.name={selection.name}"
-    return f"{selection.kind} -n {selection.namespace} {chosen}"
+    window: str
+    baseline: str
+    manner: Literal["eventually", "always", "signature"] = "eventually"
+    allow_gaps: bool = False
+    follows: bool = True
+    is_denied: bool = False
+    is_combined: bool = False
 
 
 class ConditionWriter:
@@ -37,63 +49,118 @@ class ConditionWriter:
     Their names start with `is_`, as none in the library does.
     """
 
-    def __init__(self, layout: Layout) -> None:
-        self._layout = layout
+    def __init__(self, layout: Layout, history: History) -> None:
+        self._layout, self._history = layout, history
         self.functions: dict[str, str] = {}
+        self.followed: set[str] = set()
+        self.notes: dict[str, set[str]] = defaultdict(set)
+        """By window, the functions that must note how things stand when it opens."""
 
-    def define(
-        self, title: str, condition: BaseCondition, since: str, negated: bool = False
-    ) -> str:
-        name = identifier(f"is {title}", self.functions)
-        self.functions[name] = ""  # taken, and ahead of its parts
-        self.functions[name] = self._body(name, condition, since, negated)
+    def define(self, title: str, condition: BaseCondition, asking: Asking) -> str:
+        name = self._reserve(title)
+        self.functions[name] = self._body(name, condition, asking)
         return name
 
-    def _body(self, name: str, condition: BaseCondition, since: str, negated: bool) -> str:
+    def define_as(self, title: str, *words: str) -> str:
+        name = self._reserve(title)
+        self.functions[name] = command(*words)
+        return name
+
+    def _reserve(self, title: str) -> str:
+        name = identifier(f"is {title}", self.functions)
+        self.functions[name] = ""  # taken, and ahead of its parts
+        return name
+
+    def _body(self, name: str, condition: BaseCondition, asking: Asking) -> str:
+        title, of_a_part = name.removeprefix("is_"), replace(asking, is_combined=True)
         match condition:
             case AllOf(parts=parts) | AnyOf(parts=parts):
-                names = [
-                    self.define(f"{name.removeprefix('is_')} {letter}", part, since, negated)
-                    for letter, part in enumerate(parts, 1)
-                ]
+                names = [self.define(f"{title} {n}", p, of_a_part) for n, p in enumerate(parts, 1)]
                 return command("every" if isinstance(condition, AllOf) else "some", *names)
             case Not():
-                return f"not {self._body(name, condition.not_, since, not negated)}"
-        return command(*self._leaf(condition, since, negated))
+                denied = replace(asking, is_denied=not asking.is_denied)
+                return f"not {self._body(name, condition.not_, denied)}"
+        named = selection_of(condition)
+        if named and asking.follows:
+            self.followed.add(objects(named))
+        if named is None or named.count is None or isinstance(condition, ObjectIs):
+            return command(*self._leaf(name, condition, asking))
+        itself = self._reserve(f"{title} itself")
+        self.functions[itself] = command(*self._leaf(itself, condition, of_a_part))
+        counted = self.define(f"{title} counted", ObjectIs(object=named), of_a_part)
+        return command("every", itself, counted)
 
-    def _leaf(self, leaf: BaseCondition, since: str, negated: bool) -> list[object]:
+    def _leaf(self, name: str, leaf: BaseCondition, asking: Asking) -> list[object]:
         match leaf:
+            case Shell(node=node) | Journal(node=node) if node != LAB_NODE:
+                return ["unknowable", f"there is no node {node}"]
             case ObjectIs():
-                count = leaf.object.count if leaf.count is None else leaf.count
-                # "Never an object like this" is broken by one, and "always" needs them all.
-                how_many = ("any" if negated else "all") if count is None else count
-                field = "." + (leaf.field or "metadata.name").strip("{}").removeprefix(".")
-                return ["field_is", objects(leaf.object), field, how_many, *_comparisons(leaf)]
+                return self._objects(name, leaf, asking)
             case Gone():
-                return ["has_gone", objects(leaf.gone)]
+                return self._objects(name, ObjectIs(object=leaf.gone, count=0), asking)
             case Shell():
-                return ["script_says", leaf.shell, *_comparisons(leaf)]
+                return ["script_says", for_this_node(leaf.shell), *_comparisons(leaf)]
             case Journal():
+                self.notes[asking.window].add("note_time")
                 unit = leaf.unit if leaf.unit == "kernel" else self._layout.unit(leaf.unit)
-                return ["logged", since, unit, leaf.at_least, leaf.journal]
+                pattern, gaps = for_this_node(leaf.journal), "allow" * asking.allow_gaps
+                return ["logged", asking.window, unit, leaf.at_least, pattern, gaps]
             case Event():
-                about = objects(leaf.object) if leaf.object else ""
-                return ["had_event", since, about, leaf.at_least, leaf.event]
+                asked = ["about", objects(leaf.object)] if leaf.object else ["judge"]
+                sought = ["pattern", for_this_node(leaf.event), "times", leaf.at_least]
+                return [*asked, "had_event", *sought, *self._noted(asking.window, "events")]
             case SameContainers():
-                return ["has_same_containers", objects(leaf.same_containers)]
+                before = self._noted(asking.baseline, "processes")
+                return ["about", objects(leaf.same_containers), "has_same_containers", *before]
             case Copies():
-                return ["has_copies", objects(leaf.copies), *_comparisons(leaf)]
-            case Leftovers() if leaf.kind in _COUNTED_KINDS:
+                return ["about", objects(leaf.copies), "has_copies", *_comparisons(leaf)]
+            case Leftovers() if kinds := uncounted_leftovers(leaf, self._history):
+                return ["unknowable", f"this script does not look for: {', '.join(kinds)}"]
+            case Leftovers() if leaf.kind in (None, *COUNTED_KINDS):
                 return ["has_no_leftovers", leaf.kind or "", objects(leaf.pod) if leaf.pod else ""]
         raise InvalidInput(f"the condition {leaf.plain()} has no shell form")
 
+    def _objects(self, name: str, leaf: ObjectIs, asking: Asking) -> list[object]:
+        facts = field_facts(leaf, self._history)
+        if facts.objection:
+            return ["unknowable", f"{leaf.field}: {facts.objection}"]
+        # That the API says something is a sign of a bug, even where the node denies it.
+        needs_the_node = facts.rests_on_a_node and asking.manner != "signature"
+        options = {
+            "field": leaf.field and for_this_node(leaf.field),
+            "type": facts.type,
+            "count": leaf.object.count if leaf.count is None else leaf.count,
+            "denied": 1 if asking.is_denied else None,
+            "combined": 1 if asking.is_combined else None,
+            "confirm": asking.manner if needs_the_node else None,
+            "part": name,
+        }
+        return ["about", objects(leaf.object), "are_so", *_comparisons(leaf), *_given(options)]
+
+    def _noted(self, window: str, what: str) -> list[str]:
+        self.notes[window].add(f"note_{what}")
+        return ["before", f"{code('$SEEN')}/{window}.{what}"]
+
+
+def can_only_become(truth: bool, condition: BaseCondition) -> bool:
+    """Lines and events only add up, so for these one look at the end is as good as many."""
+    match condition:
+        case Not():
+            return can_only_become(not truth, condition.not_)
+        case AllOf(parts=parts) | AnyOf(parts=parts):
+            return all(can_only_become(truth, part) for part in parts)
+    named = selection_of(condition)
+    return truth and isinstance(condition, Journal | Event) and (not named or named.count is None)
+
 
 def _comparisons(condition: Compared) -> list[object]:
-    equality = "is_any_case" if isinstance(condition.is_, bool) else "is"
-    given = {
-        equality: as_text(condition.is_),
-        "matches": condition.matches,
-        "at_least": condition.at_least,
-        "at_most": condition.at_most,
-    }
-    return [part for pair in given.items() if pair[1] is not None for part in pair]
+    texts = {"is": as_text(condition.is_), "matches": condition.matches}
+    bounds = {"at_least": condition.at_least, "at_most": condition.at_most}
+    return _given(
+        {key: for_this_node(text) for key, text in texts.items() if text is not None}
+        | {key: repr(n).removesuffix(".0") for key, n in bounds.items() if n is not None}
+    )
+
+
+def _given(options: Mapping[str, object]) -> list[object]:
+    return [part for pair in options.items() if pair[1] is not None for part in pair]

@@ -19,9 +19,9 @@ _NOT_LITERAL = re.compile(r"\\[A-Za-z]|\[[^\]]*\]|\{[\d,]*\}|(?<!\\)[.*+?^$|()]"
 _MEASURES = re.compile(r"\b(?:sha\d+sum|md5sum|cksum|wc -[cm])\b")
 
 
-def refuse_dependent_checks(entries: Sequence[Json], scrub: Scrubber) -> None:
+def refuse_dependent_checks(entries: Sequence[Json], last_step: int, scrub: Scrubber) -> None:
     """`entries` are a trial's, unscrubbed. The message names the value's key, never the value."""
-    for what, condition in _conditions(entries):
+    for what, condition in _conditions(entries, last_step):
         for leaf in _leaves(condition):
             for why in _dependences(leaf, entries, scrub):
                 raise InvalidInput(
@@ -31,12 +31,8 @@ def refuse_dependent_checks(entries: Sequence[Json], scrub: Scrubber) -> None:
                 )
 
 
-def _conditions(entries: Sequence[Json]) -> Iterator[tuple[str, Json]]:
-    """Those of the script, which ends with the last check that failed."""
-    failed = {e["name"] for e in entries if e["kind"] == "checked" and e["verdict"] == "violated"}
-    steps = [entry for entry in entries if entry["kind"] == "step-began"]
-    last = max((s["index"] for s in steps if s["step"].get("check") in failed), default=len(steps))
-    for began in steps:
+def _conditions(entries: Sequence[Json], last: int) -> Iterator[tuple[str, Json]]:
+    for began in (entry for entry in entries if entry["kind"] == "step-began"):
         step = began["step"]
         if began["index"] <= last and "fault" not in step:
             wait = f"the wait of step {began['index'] + 1}"

@@ -17,12 +17,13 @@ from kubefault.judge.history import (
     LeftBehind,
     ObjectSeen,
 )
-from kubefault.report.changes import Tally
-from kubefault.report.export.script import steps_that_matter
+from kubefault.judge.proofs import first_cause
+from kubefault.report.export.bug import steps_that_matter
 from kubefault.report.export.templates import render
 from kubefault.report.journal import Line, journal_lines
 from kubefault.report.results import Result
 from kubefault.report.stored import StoredTrial
+from kubefault.scenario.scalars import Dumper
 from kubefault.scenario.steps import CheckStep
 
 FORMS = ("kubernetes", "microk8s", "containerd")
@@ -38,14 +39,14 @@ _VARYING = re.compile(r"\b[0-9a-f_-]*\d[0-9a-f_-]*\b|\d+")
 
 
 def issue_text(
-    form: str | None, trial: StoredTrial, control: StoredTrial | None, result: Result, tally: Tally
+    form: str | None, trial: StoredTrial, control: StoredTrial | None, result: Result, rate: str
 ) -> str:
     history = trial.history
     [began] = history.of(Began)
     steps = [ran.step.plain() for ran in steps_that_matter(history) if ran.step]
-    steps_text = yaml.safe_dump(
+    steps_text = yaml.dump(
         {"lab": began.settings, "steps": steps} if began.settings else steps,
-        sort_keys=False, default_flow_style=None, allow_unicode=True, width=100,
+        Dumper=Dumper, sort_keys=False, default_flow_style=None, allow_unicode=True, width=100,
     )  # fmt: skip
     if len(steps_text) > _STEP_CHARACTERS:
         steps_text = f"{steps_text[:_STEP_CHARACTERS]}\n# ... the archive has the rest"
@@ -62,7 +63,7 @@ def issue_text(
             f"{line.at:6.1f} {line.text[:_LINE_CHARACTERS]}"
             for line in telling_lines(trial, control)
         ),
-        rate=tally.rate,
+        rate=rate,
         has_control=control is not None,
         steps_text=steps_text,
     )
@@ -72,7 +73,8 @@ def issue_text(
 def telling_lines(trial: StoredTrial, control: StoredTrial | None) -> list[Line]:
     """Those that the scenario looks for; then trouble after the fault that the control lacks."""
     history = trial.history
-    start = min((fault.at for fault in history.of(FaultBegan)), default=0)
+    faults = [fault.at for fault in history.of(FaultBegan)]
+    start = min(faults, default=first_cause(history) or 0)
     end = max(check.at for check in history.of(Checked) if check.verdict == "violated")
     lines = [line for line in journal_lines(trial) if start <= line.at <= end]
     patterns = list(_journal_patterns(history))

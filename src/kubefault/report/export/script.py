@@ -1,25 +1,33 @@
-"""`reproduce.sh`: the steps that ran, up to the last check that failed, as plain bash."""
+"""`reproduce.sh`: the steps that ran, up to the last check, as plain bash."""
 
 import math
+import shlex
 from collections.abc import Iterator
-from pathlib import Path
 
 import yaml
 
 from kubefault.errors import InvalidInput
+from kubefault.faults import StepClock
 from kubefault.faults.base import Target
-from kubefault.judge.conditions import BaseCondition, Gone, ObjectIs, SameContainers, selection_of
 from kubefault.judge.history import Began, FaultBegan, History, Json
+from kubefault.judge.proofs import first_cause
 from kubefault.judge.selection import Selection
 from kubefault.lab.pods import for_version
-from kubefault.report.export.bash import code, command, comment, here_document, identifier, pruned
-from kubefault.report.export.conditions import ConditionWriter, objects
+from kubefault.report.export.bash import code, command, comment, here_document, identifier
+from kubefault.report.export.bug import Bug, steps_that_matter
+from kubefault.report.export.checks import CheckWriter
+from kubefault.report.export.conditions import ConditionWriter
 from kubefault.report.export.faults import fault_body
+from kubefault.report.export.library import Library
+from kubefault.report.export.names import for_this_node, objects
 from kubefault.report.export.settings import StockNode
 from kubefault.report.export.templates import render
+from kubefault.report.export.windows import START, window_at
 from kubefault.report.results import Result
-from kubefault.report.steps import RanStep, steps_of
-from kubefault.run.actions import manifest_of, readiness_of
+from kubefault.report.steps import RanStep
+from kubefault.run.actions import manifest_of
+from kubefault.scenario.implicit_steps import AssertStep, CommandStep, IdleStep
+from kubefault.scenario.scalars import Dumper
 from kubefault.scenario.steps import (
     Action,
     ApplyStep,
@@ -33,134 +41,135 @@ from kubefault.scenario.steps import (
     WaitStep,
 )
 
-_SHELL = Path(__file__).with_name("shell")
 
-
-def steps_that_matter(history: History) -> list[RanStep]:
-    steps = steps_of(history)
-    return steps[: max(ran.index for ran in steps if ran.state == "violated") + 1]
-
-
-def reproducer(history: History, result: Result) -> str:
+def reproducer(history: History, result: Result, control: History | None = None) -> str:
     [began] = history.of(Began)
-    node = StockNode(began.lab["distro"])
+    node, control = StockNode(began.lab["distro"]), control or History()
     setup = list(node.setup(began.settings or {}))
-    if setup and all(fault.setup for fault in history.of(FaultBegan)):
+    if setup and first_cause(history) is None:
         setup = ["# Here the settings are the fault.", "if ! $CONTROL; then", *setup, "fi"]
-    writer = _Writer(history, node, began.lab["kubernetes"])
+    bug = Bug.of(history, control, result)
+    writer = _Writer(history, control, bug, node, began.lab["kubernetes"])
     phases = writer.phases(setup)
     conditions = writer.conditions.functions
+    follows = [command("follow", each) for each in sorted(writer.conditions.followed)]
     entry = "start_phase" if phases[1:] else "start"
-    user = "\n".join([entry, "conclude", *phases, node.discovery, *conditions.values()])
-    libraries = ["run.sh", *["phases.sh"] * bool(phases[1:]), "conditions.sh"]
+    uses = [entry, "conclude", *phases, *follows, node.discovery, *conditions.values()]
     return render(
         "reproduce.sh",
         result=result,
         lab=began.lab,
         settings_are_known=began.settings is not None,
         is_snap=node.is_snap,
+        is_known_bug=bug.is_known,
+        signature=writer.checks.signature,
         phases=phases,
         conditions=conditions,
+        follows=follows,
         faults=writer.faults,
         discovery=node.discovery,
-        library=pruned("\n".join((_SHELL / name).read_text() for name in libraries), user),
+        library=Library.for_use_by("\n".join(uses)),
     )
 
 
 class _Writer:
-    def __init__(self, history: History, node: StockNode, kubernetes: str) -> None:
+    def __init__(
+        self, history: History, control: History, bug: Bug, node: StockNode, kubernetes: str
+    ) -> None:
         self._steps = steps_that_matter(history)
         self._injected = {fault.index: fault for fault in history.of(FaultBegan)}
         self._layout, self._kubernetes = node.layout, kubernetes
-        self.conditions = ConditionWriter(node.layout)
+        self.conditions = ConditionWriter(node.layout, history)
+        self.checks = CheckWriter(self._steps, self.conditions, bug, history, control)
         self.faults: dict[str, str] = {}
-
-        faults = [ran for ran in self._steps if isinstance(ran.step, FaultStep)]
-        real = [ran for ran in faults if isinstance(ran.step, FaultStep) and not ran.step.setup]
+        self._last_failure = max(ran.index for ran in self._steps if ran.state == "violated")
         self._reboots = [
             ran.index
-            for ran in faults
+            for ran in self._steps
             if isinstance(ran.step, FaultStep) and ran.step.fault.reboots
         ]
-        self._opener = next((ran.index for ran in real + faults), len(self._steps))
-        self._checks = {
-            ran.index: (ran.step, self._define(ran, ran.step.check, ran.step.condition))
-            for ran in self._steps
-            if isinstance(ran.step, CheckStep)
-        }
 
     def phases(self, setup: list[str]) -> list[str]:
         """Each but the last ends with a reboot."""
         if setup and self._reboots:
             setup = [*setup, "sync"]
-        phases = [["\n".join(setup), "\n".join(self._open_window("start", 0))]]
+        opening = ["follow_named_objects", *self.checks.opening(START)]
+        phases = [["\n".join(setup), "\n".join(opening)]]
+        kept = [
+            r.step for r in self._steps if isinstance(r.step, FaultStep) and not r.step.is_cause
+        ]
+        # Any later step may be the one that proves such a fault.
+        control_goes_on = any("witness" in step.fault.scripts() for step in kept)
         for ran in self._steps:
+            if ran.index == self._last_failure + 1 and not control_goes_on:
+                why = comment("What follows only tells this bug from another failure.")
+                phases[-1].append(f"{why}\nif $CONTROL; then return; fi")
             phases[-1].append(self._paragraph(ran))
             if ran.index in self._reboots:
                 phases.append([])
-        return ["\n\n".join(filter(None, paragraphs)) for paragraphs in phases]
+        return ["\n\n".join(filter(None, paragraphs)) or ":" for paragraphs in phases]
 
     def _paragraph(self, ran: RanStep) -> str:
-        lines = [command("say", f"{ran.index + 1}. {ran.title}")]
-        if ran.index == self._opener:
-            lines += [*self._baseline(self._checks), "mark fault"]
-            lines += self._open_window("fault", ran.index)
-        own = list(self._lines(ran))
-        is_left_out = isinstance(ran.step, Action) and not ran.step.control
-        if is_left_out and ran.index not in self._reboots:
-            own = ["if ! $CONTROL; then", *own, "fi"]
-        return "\n".join([*lines, *own])
+        title = command("say", f"{ran.index + 1}. {ran.title}")
+        own = [*self._actions(ran), *self.checks.of_step[ran.index]]
+        if isinstance(ran.step, Action) and not ran.step.control and ran.index not in self._reboots:
+            own = [f"if $CONTROL; then sleep {_seconds(ran)}; else", *(own or [":"]), "fi"]
+        return "\n".join([title, *self.checks.opening(window_at(ran.index)), *own])
 
-    def _lines(self, ran: RanStep) -> Iterator[str]:
+    def _actions(self, ran: RanStep) -> Iterator[str]:
         match step := ran.step:
             case PodStep():
                 yield self._apply(ran, step, [manifest_of(step)])
-                if step.pod.wait:
-                    yield from self._wait(ran, f"{step.pod.name} ready", readiness_of(step))
             case ApplyStep():
                 yield self._apply(ran, step, step.apply)
             case FileStep():
                 mode = 755 if step.file.executable else 644
                 content = here_document(step.file.content)
-                yield f"{command('write_file', step.file.to, mode)} {content}"
+                yield f"{command('write_file', for_this_node(step.file.to), mode)} {content}"
             case KubectlStep():
-                yield command("run", step.within, "kubectl", *step.kubectl)
+                script = shlex.join(["kubectl", *step.kubectl])
+                yield command("run", step.within, for_this_node(script))
             case ShellStep():
-                yield command("run", step.within, "bash", "-ec", step.shell)
-            case WaitStep():
-                yield from self._wait(ran, f"step {ran.index + 1} due", step)
+                yield command("run", step.within, for_this_node(step.shell))
+            case CommandStep():
+                words = [step.command, *(f"{name}={value}" for name, value in step.env.items())]
+                yield command("attempt", step.within, *map(for_this_node, words))
+            case IdleStep():
+                yield f"sleep {step.idle:.1f}"
             case FaultStep():
-                yield self._inject(ran, step)
+                yield from self._inject(ran, step)
             case UndoStep():
                 yield from self._undo(ran, step)
-            case CheckStep():
-                yield from self._check(ran, step)
+            case WaitStep() | CheckStep() | AssertStep():
+                pass
             case _:
                 raise InvalidInput(f"step {ran.index + 1} ({ran.title}) has no shell form here")
 
     def _apply(self, ran: RanStep, step: Action, manifests: list[Json]) -> str:
         adapted = [for_version(manifest, self._kubernetes) for manifest in manifests]
-        text = yaml.safe_dump_all(adapted, sort_keys=False, width=10**6, allow_unicode=True)
+        text = yaml.dump_all(
+            adapted, Dumper=Dumper, sort_keys=False, width=10**6, allow_unicode=True
+        )
         return f"apply step-{ran.index + 1} {math.ceil(step.within)} {here_document(text)}"
 
-    def _wait(self, ran: RanStep, title: str, step: WaitStep) -> Iterator[str]:
-        yield from self._own_window(ran, step.since)
-        yield command("await", math.ceil(step.within), self._define(ran, title, step.wait))
-
-    def _inject(self, ran: RanStep, step: FaultStep) -> str:
+    def _inject(self, ran: RanStep, step: FaultStep) -> Iterator[str]:
         body = fault_body(self._injected[ran.index])
         known = (name for name, other in self.faults.items() if other == body)
         name = next(known, None) or identifier(f"fault {step.fault.name}", self.faults)
         self.faults[name] = body
-        target = Target(
-            self._layout, lambda pods: code(f"$({command('uid_on_node', objects(pods))})")
-        )
-        variables = [f"{key}={value}" for key, value in step.fault.environment(target).items()]
-        idle = "same" if step.setup and step.control else math.ceil(ran.ended - ran.began)
+        environment = step.fault.environment(Target(self._layout, _uid_on_node))
+        # A UID is looked up by code, which has the node's name in it already.
+        variables = [
+            f"{key}={value if key.endswith('_UID') else for_this_node(value)}"
+            for key, value in environment.items()
+        ]
+        idle = _seconds(ran) if step.is_cause else "same"
         verb: list[object] = ["inject"]
         if step.fault.reboots:
             verb = ["reboot_into", self._reboots.index(ran.index) + 2]
-        return command(*verb, ran.index + 1, name, idle, *variables)
+        if isinstance(step.fault, StepClock):
+            yield "$CONTROL || " * step.is_cause + ': >"$SEEN/clock-stepped"'
+        yield command(*verb, ran.index + 1, name, idle, *variables)
 
     def _undo(self, ran: RanStep, step: UndoStep) -> Iterator[str]:
         for earlier in reversed(self._steps[: ran.index]):
@@ -171,53 +180,10 @@ class _Writer:
                     )
                 yield f"undo {earlier.index + 1} || cannot_tell 'the undo failed'"
 
-    def _check(self, ran: RanStep, step: CheckStep) -> Iterator[str]:
-        _, condition = self._checks[ran.index]
-        seconds = math.ceil(step.seconds)
-        if ran.index < self._opener:
-            yield from self._baseline({ran.index: self._checks[ran.index]})
-        yield from self._own_window(ran, step.since)
-        if step.eventually:
-            how: list[object] = ["eventually", condition, seconds, math.ceil(step.stable_for or 0)]
-        else:
-            how = ["always", condition, seconds]
-        check = ["check", step.check, "bug" if ran.state == "violated" else "sound"]
-        if step.control is None:
-            yield command(*check, *how)
-        else:
-            instead = self._define(ran, f"{step.check} in the control", step.control)
-            yield comment(
-                "This is about how the kubelet answers the fault, so the control differs."
-            )
-            yield f"if $CONTROL; then {command(*check, 'eventually', instead, seconds, 0)}"
-            yield f"else {command(*check, *how)}; fi"
 
-    def _define(self, ran: RanStep, title: str, condition: BaseCondition) -> str:
-        since = ran.step.since if isinstance(ran.step, CheckStep | WaitStep) else "fault"
-        return self.conditions.define(title, condition, self._window(ran, since))
+def _uid_on_node(pods: Selection) -> str:
+    return code(f"$({command('uid_on_node', objects(pods))})")
 
-    def _window(self, ran: RanStep, since: str) -> str:
-        """Before any fault, `since: fault` is the step itself."""
-        is_open = since == "start" or (since == "fault" and self._opener < ran.index)
-        return since if is_open else f"step{ran.index + 1}"
 
-    def _own_window(self, ran: RanStep, since: str) -> Iterator[str]:
-        window = self._window(ran, since)
-        if window.startswith("step") and not isinstance(ran.step, PodStep):
-            yield f"mark {window}"
-
-    def _open_window(self, since: str, index: int) -> Iterator[str]:
-        for ran in self._steps[index:]:
-            if ran.index in self._checks:
-                step, condition = self._checks[ran.index]
-                if not step.eventually and self._window(ran, step.since) == since:
-                    yield "$CONTROL || " * bool(step.control) + f"watch_from_now {condition}"
-
-    def _baseline(self, checks: dict[int, tuple[CheckStep, str]]) -> Iterator[str]:
-        """While the API still knows them, note which pods the checks are about."""
-        named: dict[Selection, bool] = {}
-        for leaf in (leaf for step, _ in checks.values() for leaf in step.condition.leaves()):
-            if (pods := selection_of(leaf)) and not isinstance(leaf, ObjectIs | Gone):
-                named[pods] = named.get(pods, False) or isinstance(leaf, SameContainers)
-        for pods, compared in named.items():
-            yield command("note_containers" if compared else "remember", objects(pods))
+def _seconds(ran: RanStep) -> int:
+    return math.ceil(ran.ended - ran.began)

@@ -40,8 +40,9 @@ class StockNode:
     @property
     def discovery(self) -> str:
         variables = {**self._real.environment, "KUBECONFIG": self._real.kubeconfig}
-        del variables["SNAP_PACKAGE"]
-        exports = [f"export {name}={word(value)}" for name, value in variables.items() if value]
+        if self.is_snap:
+            del variables["SNAP_PACKAGE"]
+        exports = [f"export {name}={word(value)}" for name, value in variables.items()]
         return _FIND_SNAP * self.is_snap + "\n".join(exports)
 
     def setup(self, settings: Mapping[str, Any]) -> Iterator[str]:

@@ -1,198 +1,163 @@
 # shellcheck shell=bash
-# Conditions. Each exits 0 if it is true, 1 if it is false, and 2 if it could not be read.
+# Conditions. Each exits 0 if it is true and 1 if it is false. If it is neither, the graver the higher:
+UNCONFIRMED=2 # the API says what the check hopes for, but the node does not bear that out
+GAP=3         # its source was down
+UNREADABLE=4  # its source answered, but with neither yes nor no
 
 # every CONDITION...
 every() {
-    local condition unknown=0
-    for condition; do
-        "$condition"
-        case $? in 0) ;; 1) return 1 ;; *) unknown=2 ;; esac
-    done
-    return $unknown
+    decided_by 1 "$@"
 }
 
 # some CONDITION...
 some() {
-    local condition unknown=1
-    for condition; do
+    decided_by 0 "$@"
+}
+
+# decided_by STATUS CONDITION...: one part with that status decides. The parts are read in turn,
+# so the earlier ones are read again before they count as having agreed with the last.
+decided_by() {
+    local condition status
+    local -A got=()
+    for condition in "${@:2}"; do
         "$condition"
-        case $? in 0) return 0 ;; 1) ;; *) unknown=2 ;; esac
+        got[$?]=1
     done
-    return $unknown
+    for condition in "${@:2:$#-2}"; do
+        [[ -z ${got[$1]:-} ]] || break
+        "$condition"
+        got[$?]=1
+    done
+    for status in "$1" "$UNREADABLE" "$GAP" "$UNCONFIRMED" $((1 - $1)); do
+        [[ -z ${got[$status]:-} ]] || return "$status"
+    done
+    return "$UNREADABLE"
 }
 
 # not COMMAND...
 not() {
     "$@"
-    case $? in 0) return 1 ;; 1) return 0 ;; *) return 2 ;; esac
+    local status=$?
+    return $((status > 1 ? status : 1 - status))
 }
 
-# compare TEXT [is|is_any_case|matches|at_least|at_most VALUE]...
-compare() {
-    local text=$1
-    shift
-    while (($# > 0)); do
-        [[ $1 != at_* || $text =~ ^-?[0-9]+(\.[0-9]+)?$ ]] || return 2
-        case $1 in
-        is) [[ $text == "$2" ]] ;;
-        is_any_case) [[ ${text,,} == "$2" ]] ;;
-        matches) printf '%s\0' "$text" | grep -zqP -- "$2" ;;
-        at_least) awk "BEGIN {exit !($text >= $2)}" ;;
-        at_most) awk "BEGIN {exit !($text <= $2)}" ;;
-        esac || return
-        shift 2
+# object_to NAME WHY: while an objection stands, none of the check's answers counts.
+object_to() {
+    echo "$2" >"$HERE/objection.$1"
+}
+
+# unknowable WHY
+unknowable() {
+    echo "$1" >"$HERE/why"
+    return "$UNREADABLE"
+}
+
+# judge QUESTION [OPTION VALUE]...: not as arguments, which a scenario's `pgrep -f` would find.
+judge() {
+    local status
+    status=$(HERE=${HERE:-} perl "$WORK/judge.pl" 3< <(printf '%s\0' "$@") </dev/null)
+    return "${status:-$UNREADABLE}"
+}
+
+# about OBJECTS QUESTION [OPTION VALUE]...: OBJECTS is "KIND -n NAMESPACE" and a selector.
+about() {
+    local log status
+    log=$(log_of "$1")
+    judge "$2" objects "$1" log "$log" "${@:3}"
+    status=$?
+    rm -f "$HERE/objection.${log##*/}"
+    grep -qs '"uid"' "$log" || object_to "${log##*/}" "there has never been a $1"
+    return $status
+}
+
+log_of() {
+    echo "$SEEN/${1//[^[:alnum:]=!,.-]/_}.log"
+}
+
+# follow OBJECTS: logs each version, so that neither a short state nor a pod's successor is missed.
+follow() {
+    (
+        trap 'kill $! 2>/dev/null; exit' TERM
+        while true; do
+            log_versions "$1"
+            sleep 2
+        done
+    ) </dev/null &>/dev/null &
+}
+
+log_versions() {
+    local log
+    log=$(log_of "$1")
+    # shellcheck disable=SC2086 # one word an argument
+    kubectl get $1 --watch --output-watch-events -o json >>"$log" 2>/dev/null &
+    wait $!
+    echo >>"$log"
+}
+
+# Something has been done that the API may not know of yet.
+disturb() {
+    local log
+    : >"$SEEN/disturbed"
+    for log in "$SEEN"/*.log; do
+        [[ ! -e $log ]] || echo '{"type":"DISTURBED"}' >>"$log"
     done
 }
 
-# script_says SCRIPT [COMPARISON...]
-script_says() {
-    local output
-    output=$(timeout 30 bash -c "$1" </dev/null 2>/dev/null)
-    case $? in 0) ;; 1) return 1 ;; *) return 2 ;; esac
-    output=${output#"${output%%[![:space:]]*}"}
-    compare "${output%"${output##*[![:space:]]}"}" "${@:2}"
-}
-
-# list OBJECTS JSONPATH: a line for each. OBJECTS is "KIND -n NAMESPACE" and a selector.
+# list OBJECTS JSONPATH: a line for each.
 list() {
     # shellcheck disable=SC2086 # one word an argument
     kubectl --request-timeout=20s get $1 -o "jsonpath={range .items[*]}$2{'\n'}{end}" 2>/dev/null
 }
 
-# field_is OBJECTS FIELD all|any|COUNT [COMPARISON...]
-field_is() {
-    local values value listed=0 passing=0
-    values=$(list "$1" "={$2}") || return 2
-    while read -r value; do
-        [[ -n $value ]] && listed=$((listed + 1))
-        [[ -n ${value#=} ]] || continue
-        compare "${value#=}" "${@:4}"
-        case $? in 0) passing=$((passing + 1)) ;; 1) ;; *) return 2 ;; esac
-    done <<<"$values"
-    case $3 in
-    all) ((listed > 0 && passing == listed)) ;;
-    any) ((passing > 0)) ;;
-    *) ((passing == $3)) ;;
-    esac
-}
-
-# has_gone OBJECTS
-has_gone() {
-    local names
-    names=$(list "$1" '{.metadata.name}') || return 2
-    [[ -z $names ]]
-}
-
-# logged SINCE UNIT TIMES PATTERN
-logged() {
-    local source=(--unit "$2") lines
-    [[ $2 != kernel ]] || source=(_TRANSPORT=kernel + _TRANSPORT=audit)
-    lines=$(journalctl -q --all -o cat --since "@$(<"$WORK/since.$1")" "${source[@]}") || return 2
-    (($(grep -cP -- "$4" <<<"$lines") >= $3))
-}
-
-# had_event SINCE OBJECTS TIMES PATTERN: OBJECTS is empty for events about anything.
-had_event() {
-    local since events last first count uid reason message total=0
-    since=$(date -u -d "@$(<"$WORK/since.$1")" +%FT%T)
-    local times='{.lastTimestamp} {.series.lastObservedTime} {.eventTime}'
-    events=$(list 'events -A' "$times|{.firstTimestamp}|{.count}|{.involvedObject.uid}|{.reason}|{.message}") || return 2
-    [[ -z $2 ]] || remember "$2"
-    while IFS='|' read -r last first count uid reason message; do
-        [[ $last =~ [0-9]{4}-[^\ ]* && ! ${BASH_REMATCH[0]} < $since ]] || continue
-        [[ -z $2 ]] || grep -qw -- "${uid:-none}" "$(uids_of "$2")" || continue
-        printf '%s\n' "$reason" "$message" | grep -qP -- "$4" || continue
-        [[ ! $first < $since ]] || count=1
-        total=$((total + ${count:-1}))
-    done <<<"$events"
-    ((total >= $3))
-}
-
-# uids_of OBJECTS: a file. The API may forget a pod that still runs, or be down itself.
-uids_of() {
-    echo "$WORK/uids.$(cksum <<<"$1" | tr -d ' ')"
-}
-
-# remember OBJECTS: a static pod's own UID differs from that of its mirror.
-remember() {
-    list "$1" '{.metadata.uid} {.metadata.annotations.kubernetes\.io/config\.mirror}' >>"$(uids_of "$1")"
-}
-
-# uid_on_node OBJECTS
+# uid_on_node OBJECTS: a static pod's own UID differs from that of its mirror.
 uid_on_node() {
-    remember "$1" && tail -n 1 "$(uids_of "$1")" | awk '{print $NF}'
+    list "$1" '{.metadata.uid} {.metadata.annotations.kubernetes\.io/config\.mirror}' | awk '{uid = $NF} END {print uid}'
 }
 
-# in_pods: "PID CGROUP" for each live process in a pod, oldest first.
-in_pods() {
-    ps -e -ww -o stat=,pid=,cgroup= --sort=start_time,pid | awk '$1 !~ /^Z/ && $3 ~ /kubepods/ {print $2, $3}'
+# note_time WINDOW, note_events WINDOW, note_processes WINDOW: what conditions look back to.
+note_time() {
+    date +%s.%6N >"$SEEN/$1.time"
+    : >"$SEEN/$1.boots"
 }
 
-# leaders OBJECTS: the first process of each container, whether or not the runtime knows it.
-leaders() {
-    local pattern
-    pattern=$(xargs -n 1 <"$(uids_of "$1")" | sort -u | sed 's/-/[-_]/g' | paste -sd '|')
-    [[ -n $pattern ]] || return 2
-    in_pods | grep -E "pod($pattern).*[0-9a-f]{64}" | awk '!seen[$2]++ {print $1}'
+note_events() {
+    judge count_events before "$SEEN/$1.events"
 }
 
-# note_containers OBJECTS
-note_containers() {
-    remember "$1"
-    leaders "$1" >"$(uids_of "$1").before"
+note_processes() {
+    bash "$WORK/processes.sh" >"$SEEN/$1.processes"
 }
 
-# has_same_containers OBJECTS
-has_same_containers() {
-    [[ -s $(uids_of "$1").before ]] || return 2
-    [[ $(leaders "$1") == "$(<"$(uids_of "$1").before")" ]]
+# script_says SCRIPT [COMPARISON VALUE]...
+script_says() {
+    in_bash 30 "$(<"$WORK/question.sh")"$'\n'"$1"$'\n\nexit\n' >"$HERE/script.out" 2>"$HERE/script.err"
+    local status=$?
+    ((status != 124)) || return "$GAP"
+    judge script_answer exit $status files "$HERE/script" "${@:2}"
 }
 
-# has_copies OBJECTS COMPARISON...: a pod runs as many times as its most numerous container.
-has_copies() {
-    local pids pid
-    [[ -s $(uids_of "$1") && $1 == *metadata.name=* ]] || remember "$1"
-    pids=$(leaders "$1") || return 2
-    # The kubelet mounts each container's termination log from a folder named after it.
-    compare "$(for pid in $pids; do
-        grep -som1 '/pods/[^/ ]*/containers/[^/ ]*' "/proc/$pid/mountinfo"
-    done | sort | uniq -c | awk '{split($2, p, "/"); if ($1 > most[p[3]]) most[p[3]] = $1}
-        END {for (pod in most) sum += most[pod]; print sum + 0}')" "${@:2}"
-}
-
-# leftovers: "KIND WHAT" for what pods have left. It does not look at networks, ports or profiles.
-leftovers() {
-    local uids tasks thing id
-    uids=$(list 'pods -A' '{.metadata.uid} {.metadata.annotations.kubernetes\.io/config\.mirror}') || return 2
-    tasks=$(ctr --timeout 20s -n k8s.io tasks list -q 2>/dev/null) || return 2
-    uids="$uids ${uids//-/_}"
-    {
-        in_pods | sed 's/^/process /'
-        pgrep -af '^\S*containerd-shim' | sed 's/^/shim /'
-        find "$PODS_CGROUP" -maxdepth 2 -type d | sed 's/^/cgroup /'
-        find "$KUBELET_ROOT/pods" -mindepth 1 -maxdepth 1 | sed 's/^/directory /'
-        cut -d' ' -f2 /proc/mounts | grep -E '/kubelet/pods/|/containerd/' | sed 's/^/mount /'
-    } | while read -r thing; do
-        if [[ $thing =~ pods?/?([0-9a-f]{8}[0-9a-f_-]{24,28}) && $uids != *"${BASH_REMATCH[1]}"* ]]; then
-            echo "$thing"
-        elif [[ $thing =~ [0-9a-f]{64} ]] && id=${BASH_REMATCH[0]} && [[ $tasks != *$id* ]]; then
-            echo "$thing"
-        fi
+# logged WINDOW UNIT TIMES PATTERN GAPS
+logged() {
+    local source=(--unit "$2") boot status
+    [[ $2 != kernel ]] || source=(_TRANSPORT=kernel + _TRANSPORT=audit)
+    timeout 60 journalctl -q --all -o cat --since "@$(<"$SEEN/$1.time")" "${source[@]}" >"$HERE/lines" ||
+        return "$GAP"
+    rm -f "$HERE/objection.${2//\//_}"
+    [[ $2 == kernel || -s $HERE/lines ]] || unit_exists "$2" ||
+        object_to "${2//\//_}" "there is no unit whose own name is $2"
+    judge has_lines file "$HERE/lines" times "$3" pattern "$4"
+    status=$?
+    [[ $status == 1 && $5 != allow ]] || return $status
+    # Too few lines prove nothing if some may be misdated, or lost with an earlier boot.
+    [[ ! -e $SEEN/clock-stepped ]] || return "$GAP"
+    for boot in $(<"$SEEN/$1.boots"); do
+        journalctl -q -o cat --boot "$boot" -n 20 2>/dev/null | grep -qx 'Journal stopped' || return "$GAP"
     done
-}
-
-# has_no_leftovers KIND OBJECTS: both may be empty. What goes within 20 s is normal cleanup.
-has_no_leftovers() {
-    local began deadline='' found pods=.
-    [[ -z $2 ]] || pods=$(xargs -n 1 <"$(uids_of "$2")" | sed 's/-/[-_]/g' | paste -sd '|')
-    while true; do
-        began=$SECONDS
-        found=$(leftovers) || return 2
-        found=$(grep "^$1" <<<"$found" | grep -E "$pods") || return 0
-        # From the end of the first look to the start of the last, for a busy node is slow to list.
-        ((began < ${deadline:=$((SECONDS + 20))})) || break
-        sleep 2
-    done
-    echo "left behind: $(head -n 3 <<<"$found" | cut -c 1-160)"
     return 1
+}
+
+unit_exists() {
+    local shown
+    shown=$(systemctl show -p LoadState -p Id -- "$1") &&
+        [[ $shown != *LoadState=not-found* ]] && grep -qxF "Id=$1" <<<"$shown"
 }

@@ -8,7 +8,7 @@ start_phase() {
         steps
         return
     fi
-    local saved=${3:-}/phase.${2:-} watcher
+    local saved=${3:-}/phase.${2:-}
     [[ -O $saved ]] || cannot_tell "there is no phase ${2:-} to go on with in ${3:-}"
     # shellcheck source=/dev/null
     source "$saved"
@@ -16,11 +16,26 @@ start_phase() {
     rm "$saved"
     trap finish EXIT
     trap 'exit 125' INT TERM HUP
+    rm -rf "$SEEN"
+    mv "$WORK/seen" "$SEEN" || cannot_tell "what was seen before the reboot is lost"
     find_kubernetes
-    for watcher in "$WORK"/*.pid; do
-        [[ ! -e $watcher || -e ${watcher%.pid}.stop ]] || watch_from_now "$(basename "$watcher" .pid)"
-    done
+    follow_named_objects
+    go_on_looking "$BOOT"
     "steps_$2"
+}
+
+# go_on_looking BOOT: nothing was seen between the end of that boot and now.
+go_on_looking() {
+    local window watched
+    disturb
+    for window in "$SEEN"/*.boots; do
+        [[ ! -e $window ]] || echo "$1" >>"$window"
+    done
+    for watched in "$SEEN"/*/pid; do
+        [[ -e $watched ]] || continue
+        echo "$GAP" >>"${watched%/pid}/answers"
+        keep_looking "$(basename "${watched%/pid}")"
+    done
 }
 
 # reboot_into PHASE NUMBER FAULT CONTROL_SECONDS [VARIABLE=VALUE...]
@@ -31,9 +46,12 @@ reboot_into() {
     fi
     # The last phase cannot wait for another reboot, which is the only undo.
     rm -f "$WORK/fault.$2/active"
-    REBOOTED_BY=$2
-    declare -p CONTROL SHOWED DOUBTS UNDO WORK IMAGE REBOOTED_BY | sed 's/^declare /&-g /' >"$WORK/phase.$1"
-    sync "$0"
+    REBOOTED_BY=$2 BOOT=$(tr -d - </proc/sys/kernel/random/boot_id)
+    declare -p CONTROL SHOWED MISSING OTHERS DOUBTS UNDO WORK SEEN IMAGE NODE_NAME REBOOTED_BY BOOT |
+        sed 's/^declare /&-g /' >"$WORK/phase.$1"
+    cp -a "$SEEN" "$WORK/seen"
+    # Only these: a power cut is meant to lose what others have not written out.
+    find "$0" "$WORK" -exec sync {} +
     phase "$2" inject || cannot_tell "$3 failed"
     trap - EXIT
     jobs -p | xargs -r kill 2>/dev/null

@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 # shellcheck disable=SC2015 # `a && b || cannot_tell` is meant: either failure ends the run
-# How a reproducer runs: its options, its steps, its checks and its way back.
+# How a reproducer runs: its options, its steps and its way back.
 
 say() {
     printf '%4d s  %s\n' "$SECONDS" "$*"
@@ -13,7 +13,7 @@ cannot_tell() {
 
 start() {
     local option answer=
-    CONTROL=false SHOWED=() DOUBTS=() UNDO=()
+    CONTROL=false UNDO=()
     for option; do
         case $option in
         --control) CONTROL=true ;;
@@ -27,12 +27,25 @@ start() {
     fi
     [[ $answer == [yY]* ]] || cannot_tell "nothing was touched; --yes goes on without asking"
     WORK=$(mktemp -d /var/tmp/reproduce.XXXXXX) || exit 125
-    export WORK
+    # What is seen is kept in memory, because a fault may fill the disk.
+    export WORK SEEN=/run/${WORK##*/}
     trap finish EXIT
     trap 'exit 125' INT TERM HUP
+    mkdir -m 700 "$SEEN" && unpack || cannot_tell "cannot write to $SEEN and $WORK"
     find_kubernetes
     retry 120 api_is_ready || cannot_tell "kubectl cannot reach a ready API server"
-    mark start
+    find_node
+}
+
+# The lab's node was called node1. Wherever the scenario says that, the script says $NODE_NAME.
+find_node() {
+    NODE_NAME=$(kubectl --request-timeout=20s get nodes -o 'jsonpath={.items[*].metadata.name}')
+    [[ $NODE_NAME =~ ^[a-z0-9.-]+$ ]] || cannot_tell "this needs one node, and found: $NODE_NAME"
+    export NODE_NAME
+}
+
+for_this_node() {
+    sed "s/\bnode1\b/$NODE_NAME/g"
 }
 
 # The newest undo comes first. After one that fails, the node is not to be trusted.
@@ -44,7 +57,7 @@ finish() {
     for ((index = ${#UNDO[@]} - 1; index >= 0; index--)); do
         eval "${UNDO[index]}" >/dev/null || { echo "could not undo: ${UNDO[index]}" >&2 && status=125; }
     done
-    rm -rf "$WORK"
+    rm -rf "$WORK" "$SEEN"
     # Anything else would be an accident, and must not pass for an answer.
     [[ $status == "${ANSWER:-}" ]] || status=125
     exit "$status"
@@ -68,22 +81,36 @@ api_is_ready() {
     kubectl --request-timeout=20s get --raw /readyz &>/dev/null
 }
 
-# mark NAME: a moment that later conditions look back to.
-mark() {
-    date +%s >"$WORK/since.$1"
+# in_bash SECONDS SCRIPT [VARIABLE=VALUE...]: on stdin, so that its `pgrep -f` does not find itself.
+in_bash() {
+    printf 'cd; (eval %q) </dev/null\n' "$2" | timeout -k 5 "$1" env "${@:3}" bash -s
 }
 
-# run SECONDS COMMAND...
+# attempt SECONDS SCRIPT [VARIABLE=VALUE...]: the run goes on, whatever the exit status.
+attempt() {
+    in_bash "$@" >"$SEEN/step.out"
+    STEP_STATUS=$?
+    STEP_OUTPUT=$(tr -d '\0' <"$SEEN/step.out")
+    [[ -z $STEP_OUTPUT ]] || printf '%s\n' "$STEP_OUTPUT"
+    # What the script has left in the background may still write to that file.
+    rm "$SEEN/step.out"
+    disturb
+}
+
+# run SECONDS SCRIPT
 run() {
-    timeout "$@" </dev/null || cannot_tell "this failed: ${*:2}"
+    attempt "$1" "set -e; $2"
+    ((STEP_STATUS == 0)) || cannot_tell "this failed: $2"
 }
 
 # apply NAME SECONDS: the manifests are on the standard input.
 apply() {
     local file=$WORK/$1.yaml
-    sed -E "s#image: (docker.io/library/)?busybox(:stable|:latest)?\$#image: $IMAGE#" >"$file"
+    for_this_node |
+        sed -E "s#image: (docker.io/library/)?busybox(:stable|:latest)?\$#image: $IMAGE#" >"$file"
     on_exit remove "$file"
     retry "$2" kubectl apply -f "$file" || cannot_tell "kubectl apply failed"
+    disturb
 }
 
 # The bug may well keep a pod from going, and that must not spoil the answer.
@@ -101,8 +128,9 @@ preserve() {
 # write_file PATH MODE: whole, because the kubelet would act on half a file.
 write_file() {
     preserve "$1"
-    mkdir -p "${1%/*}" && install -m "$2" <(cat) "$1.new" && mv "$1.new" "$1" ||
+    mkdir -p "${1%/*}" && install -m "$2" <(for_this_node) "$1.new" && mv "$1.new" "$1" ||
         cannot_tell "cannot write $1"
+    disturb
 }
 
 # change UNIT FILE COMMAND...: the command edits the file. Afterwards the unit is restarted.
@@ -127,6 +155,7 @@ set_key() {
 inject() {
     arm "$@" || return 0
     phase "$1" inject && phase "$1" landed || cannot_tell "$2 did not land"
+    disturb
 }
 
 # arm: all that comes before an injection. It fails if the control has idled instead.
@@ -157,73 +186,7 @@ undo() {
     rm "$WORK/fault.$1/active" 2>/dev/null || return 0
     phase "$1" witness || proven=false
     phase "$1" undo || return
+    disturb
     phase "$1" landed >/dev/null
     (($? == 1)) && $proven
-}
-
-# await SECONDS CONDITION
-await() {
-    retry "$1" "$2" || cannot_tell "gave up waiting for $2"
-}
-
-# watch_from_now CONDITION: in the background, until `always` asks how it went.
-watch_from_now() {
-    while [[ ! -e $WORK/$1.stop ]]; do
-        "$1"
-        echo $? >>"$WORK/$1.seen"
-        sleep 1
-    done &
-    echo $! >"$WORK/$1.pid"
-}
-
-# always CONDITION SECONDS: moments at which it could not be read are passed over, but not the last.
-always() {
-    [[ -e $WORK/$1.pid ]] || watch_from_now "$1"
-    sleep "$2"
-    touch "$WORK/$1.stop"
-    wait "$(<"$WORK/$1.pid")"
-    grep -qx 1 "$WORK/$1.seen" && return 1
-    "$1"
-}
-
-# eventually CONDITION SECONDS STABLE_SECONDS
-eventually() {
-    local deadline=$((SECONDS + $2)) true_since='' began status
-    while true; do
-        began=$SECONDS
-        "$1"
-        status=$?
-        if ((status == 0)); then true_since=${true_since:-$SECONDS}; else true_since=; fi
-        [[ -n $true_since ]] && ((SECONDS - true_since >= $3)) && return 0
-        # The last look must have begun after the deadline: on a slow node, one takes long.
-        ((began < deadline)) || return $((status > 1 ? 2 : 1))
-        sleep 1
-    done
-}
-
-# check NAME bug|sound COMMAND...: `bug` marks a check that the bug violates.
-check() {
-    local active
-    "${@:3}"
-    case $?.$2 in
-    0.*) say "held: $1" ;;
-    1.bug) say "VIOLATED: $1" && SHOWED+=("$1") ;;
-    1.*) say "violated, which is not this bug: $1" && DOUBTS+=("$1") ;;
-    *) say "could not be read: $1" && DOUBTS+=("$1") ;;
-    esac
-    for active in "$WORK"/fault.*/active; do
-        [[ ! -e $active ]] || bash "${active%/*}/run" landed >/dev/null </dev/null ||
-            cannot_tell "the fault had healed by the end of $1"
-    done
-}
-
-conclude() {
-    if ((${#SHOWED[@]} > 0)); then
-        ANSWER=1 && say "THE BUG SHOWS: ${SHOWED[*]}"
-    elif ((${#DOUBTS[@]} == 0)); then
-        ANSWER=0 && say "the bug does not show"
-    else
-        cannot_tell "${DOUBTS[*]}"
-    fi
-    exit "$ANSWER"
 }

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import jinja2
 
-from kubefault.report.export.bash import comment
+from kubefault.report.export.bash import comment, here_document
 
 
 def fenced(text: str, language: str = "text") -> str:
@@ -30,7 +30,9 @@ _TEMPLATES = jinja2.Environment(
     trim_blocks=True,
     keep_trailing_newline=True,
 )
-_TEMPLATES.filters.update(comment=comment, fenced=fenced, plain=plain, ruby=ruby)
+_TEMPLATES.filters.update(
+    comment=comment, fenced=fenced, here_document=here_document, plain=plain, ruby=ruby
+)
 
 
 def render(name: str, **values: object) -> str:

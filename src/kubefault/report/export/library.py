@@ -1,0 +1,32 @@
+"""The part of a script that is the same for every bug, without what this one does not use."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from kubefault.record import processes, question
+from kubefault.report.export.bash import pruned
+
+_HERE = Path(__file__).parent
+_SHELL = ("run", "phases", "checks", "conditions", "leftovers")
+_PERL = ("main", "json", "values", "paths", "api", "objects", "claims", "processes", "answers")
+
+
+@dataclass(frozen=True)
+class Library:
+    functions: str
+    files: dict[str, str]
+    """What the script writes into its folder when it starts."""
+
+    @classmethod
+    def for_use_by(cls, user: str) -> Self:
+        shell = "\n".join((_HERE / f"shell/{name}.sh").read_text() for name in _SHELL)
+        perl = "\n".join((_HERE / f"perl/{name}.pl").read_text() for name in _PERL)
+        functions = pruned(shell, user)
+        judge = pruned(perl, f"{user}\n{functions}")
+        files = {
+            "judge.pl": judge,
+            "processes.sh": processes.SCRIPT,
+            "question.sh": Path(question.__file__).with_suffix(".sh").read_text(),
+        }
+        return cls(functions, {n: text for n, text in files.items() if n in functions + judge})

@@ -1,0 +1,64 @@
+# What the API says now, and what it has said: `follow` keeps a log of each selection's versions.
+
+sub listing {
+    my $json = output_of('kubectl', '--request-timeout=20s', 'get', split(' ', $_[0]), '-o', 'json');
+    return @{from_json($json)->{items}};
+}
+
+sub log_lines {
+    return -e $asked{log} ? read_file($asked{log}) =~ /(.*\n)/g : ();
+}
+
+# A line that a dying kubectl cut short is no news.
+sub news_in {
+    my $news = eval { from_json($_[0]) } // {};
+    return $news->{object}{metadata}{uid} || ($news->{type} // '') eq 'DISTURBED' ? $news : ();
+}
+
+sub add_to_log {
+    write_to('>>', $asked{log}, to_json({type => 'ADDED', object => $_}) . "\n") for @_;
+    return @_;
+}
+
+# Every object that the selection has ever covered: the API may forget what still runs.
+sub ever_named {
+    my %is_read;
+    my @firsts = grep { /"uid"/ && /\}$/ && !$is_read{join ' ', /"uid":"(.*?)"/g}++ } log_lines();
+    my @objects = map { $_->{object} } map { news_in($_) } @firsts;
+    return @objects ? @objects : add_to_log(eval { listing($asked{objects}) });
+}
+
+# A static pod's own UID differs from that of its mirror.
+sub uid_on_the_node {
+    my $metadata = $_[0]{metadata};
+    return $metadata->{annotations}{'kubernetes.io/config.mirror'} // $metadata->{uid};
+}
+
+sub count_events {
+    my %counts = map { $_->{metadata}{uid} => repeats_of($_) } listing('events -A');
+    write_to('>', $asked{before}, to_json(\%counts));
+    return $TRUE;
+}
+
+sub repeats_of {
+    return spelling(($_[0]{series} // $_[0])->{count} // 1) || 1;
+}
+
+# Counted from what was there when the window opened, so no clock decides.
+sub had_event {
+    my %is_subject = map { identity($_->{kind}, $_->{metadata}) => 1 } $asked{objects} ? ever_named() : ();
+    return $GAP if !-s $asked{before};
+    my ($before, $total) = (from_json(read_file($asked{before})), 0);
+    for my $event (listing('events -A')) {
+        my $about = $event->{involvedObject};
+        next if $asked{objects} && !$is_subject{identity($about->{kind}, $about)};
+        next if !found($asked{pattern}, map { $_ // '' } @$event{qw(reason message)});
+        $total += repeats_of($event) - ($before->{$event->{metadata}{uid}} // 0);
+    }
+    return answer($total >= $asked{times});
+}
+
+sub identity {
+    my ($kind, $named) = @_;
+    return join '/', map { $_ // '' } $kind, @$named{qw(namespace name)};
+}

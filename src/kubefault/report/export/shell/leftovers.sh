@@ -1,0 +1,48 @@
+# shellcheck shell=bash
+# A census of what pods have left on the node.
+
+# in_pods: "PID CGROUP" for each live process in a pod, oldest first.
+in_pods() {
+    ps -e -ww -o stat=,pid=,cgroup= --sort=start_time,pid | awk '$1 !~ /^Z/ && $3 ~ /kubepods/ {print $2, $3}'
+}
+
+# leftovers: "KIND WHAT" for what pods have left. It does not look at networks, ports or profiles.
+leftovers() {
+    local uids tasks thing id
+    uids=$(list 'pods -A' '{.metadata.uid} {.metadata.annotations.kubernetes\.io/config\.mirror}') || return "$GAP"
+    tasks=$(ctr --timeout 20s -n k8s.io tasks list -q 2>/dev/null) || return "$GAP"
+    uids="$uids ${uids//-/_}"
+    {
+        in_pods | sed 's/^/process /'
+        pgrep -af '^\S*containerd-shim' | sed 's/^/shim /'
+        find "$PODS_CGROUP" -maxdepth 2 -type d | sed 's/^/cgroup /'
+        find "$KUBELET_ROOT/pods" -mindepth 1 -maxdepth 1 | sed 's/^/directory /'
+        findmnt -rno TARGET | grep -E '/kubelet/pods/|/containerd/' | sed 's/^/mount /'
+    } | while read -r thing; do
+        if [[ $thing =~ pods?/?([0-9a-f]{8}[0-9a-f_-]{24,28}) && $uids != *"${BASH_REMATCH[1]}"* ]]; then
+            echo "$thing"
+        elif [[ $thing =~ [0-9a-f]{64} ]] && id=${BASH_REMATCH[0]} && [[ $tasks != *$id* ]]; then
+            echo "$thing"
+        fi
+    done
+}
+
+# has_no_leftovers KIND OBJECTS: both may be empty. What goes within 20 s is normal cleanup.
+has_no_leftovers() {
+    local began deadline='' found lasting='' pods=.
+    if [[ -n $2 ]]; then
+        about "$2" write_pod_uids to "$HERE/pods" || return
+        pods=$(<"$HERE/pods")
+    fi
+    while true; do
+        began=$SECONDS
+        found=$(leftovers) || return
+        found=$(grep "^$1" <<<"$found" | grep -E "$pods") || return 0
+        lasting=$(grep -Fx "$lasting" <<<"$found") || lasting=$found deadline=
+        # From the end of the first look to the start of the last, for a busy node is slow to list.
+        ((began < ${deadline:=$((SECONDS + 20))})) || break
+        sleep 2
+    done
+    echo "left behind: $(head -n 3 <<<"$lasting" | cut -c 1-160)"
+    return 1
+}
