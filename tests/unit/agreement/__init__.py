@@ -1,0 +1,1 @@
+"""One table of cases, and the two evaluators that it is put to."""

@@ -1,0 +1,285 @@
+# Each row is a check, what happens, and its true `answer`: held, violated or unknown. Where shell
+# cannot tell what kubefault can, the row adds `script: unknown`.
+#
+# `before` is the cluster before the fault, and `after` has an entry for each second after it:
+#   KIND/NAME: {...}  merged into the object, or into a new and healthy one; null deletes it.
+#                     With an `id`, a new object takes the name.
+#   briefly: {...}    the same, just before: a state that only a watch sees
+#   running: [web]    the pods that have processes (default: those of the API); web' is a second copy
+#   logged: [...]     the kubelet's new lines
+#   left_by: [old]    pods whose directory is still there
+#   down: [...]       api, kubelet (renews no lease), node (no journal, no list of processes)
+# `type` is the field's type by the API's schema. A script can read the second from $MOMENT.
+
+# Typed values
+an omitted number is zero:
+  never: {object: deployment/web, field: status.readyReplicas, is: 0}
+  before: {deployment/web: {}, pod/web: {}}
+  after: [{deployment/web: {status: {readyReplicas: null}}}]
+  answer: violated
+an omitted boolean is false, if the schema says that it is one:
+  always: &host-network {object: pod/web, field: spec.hostNetwork, is: false}
+  type: boolean
+  before: &web {pod/web: {}}
+  answer: held
+what is omitted and has no known type is neither: {always: *host-network, before: *web, answer: unknown}
+an entry of a map is not empty for being absent:
+  never: {object: pod/web, field: metadata.labels.tier, is: ""}
+  type: other
+  before: *web
+  answer: held
+a field with no parent is absent, not zero:
+  never: {object: pod/web, field: "status.containerStatuses[0].state.terminated.exitCode", is: 0}
+  type: number
+  before: *web
+  answer: held
+quantities compare by value:
+  never: {object: pod/web, field: spec.overhead.cpu, is: 0.5}
+  before: &sized {pod/web: {spec: {overhead: {cpu: 500m, memory: 64Mi}}}}
+  answer: violated
+a bound is exact:
+  always: {object: pod/web, field: spec.overhead.memory, at_least: 67108864, at_most: 64Mi}
+  before: *sized
+  answer: held
+one byte less is less:
+  always: {object: pod/web, field: spec.overhead.memory, at_most: 67108863}
+  before: *sized
+  answer: violated
+a word has no size:
+  never: {object: pod/web, field: status.phase, at_least: 1}
+  before: *web
+  answer: unknown
+a boolean is never a word:
+  never: {object: pod/web, field: "status.containerStatuses[0].ready", is: Ready}
+  before: *web
+  answer: unknown
+a list is never a word: {never: {object: pod/web, field: spec.containers, is: main}, before: *web, answer: unknown}
+a map is matched as compact JSON:
+  always: {object: pod/web, field: metadata.labels, matches: '^\{"app":"web","b":"\\u00e9\\""\}$'}
+  before: {pod/web: {metadata: {labels: {b: é"}}}}
+  answer: held
+a key may have dots, and text may have anything:
+  always: {object: pod/web, field: '{.metadata.annotations.a\.b/c}', is: "é 'x' $(y)\n\\"}
+  before: {pod/web: {metadata: {annotations: {a.b/c: "é 'x' $(y)\n\\"}}}}
+  answer: held
+
+# Elements and filters
+one element breaks a never:
+  never: {object: pod/web, field: "status.containerStatuses[*].ready", is: false}
+  before: &duo
+    pod/web:
+      spec: {containers: [{name: main}, {name: side}]}
+      status: {containerStatuses: [{name: main, ready: true}, {name: side, ready: false, restartCount: 3}]}
+  answer: violated
+an eventually needs every element:
+  eventually: {object: pod/web, field: "status.containerStatuses[*].ready", is: true}
+  before: *duo
+  answer: violated
+a filter chooses its element:
+  always: {object: pod/web, field: 'status.containerStatuses[?(@.name=="main")].ready', is: true}
+  before: *duo
+  answer: held
+a filter compares numbers, and takes an omitted one for zero:
+  always: {object: pod/web, field: "status.containerStatuses[?(@.restartCount<2)].name", is: main}
+  before: *duo
+  answer: held
+an index may count from the end:
+  always: {object: pod/web, field: "spec.containers[-1].name", is: side}
+  before: *duo
+  answer: held
+a container that the pod lacks:
+  never: {object: pod/web, field: 'status.containerStatuses[?(@.name=="web")].ready', is: false}
+  before: *duo
+  answer: unknown
+a condition in the wrong case:
+  never: {object: pod/web, field: 'status.conditions[?(@.type=="ready")].status', is: false}
+  before: *web
+  answer: unknown
+a condition that is honestly absent:
+  never: {object: pod/web, field: 'status.conditions[?(@.type=="DisruptionTarget")].status', is: true}
+  before: *web
+  answer: held
+
+# Counts
+a count on the condition:
+  always: {object: {selector: app=web}, field: status.phase, is: Running, count: 1}
+  before: &two {pod/a: {}, pod/b: {}}
+  answer: violated
+a count on the selection: {always: {object: {selector: app=web, count: 2}}, before: *two, answer: held}
+a count on the selection of another condition:
+  always: {same_containers: {selector: app=web, count: 3}}
+  before: *two
+  answer: violated
+the same, when it is right: {always: {same_containers: {selector: app=web, count: 2}}, before: *two, answer: held}
+a count of none looks at every element:
+  always: {object: pod/web, field: "status.containerStatuses[*].ready", is: false, count: 0}
+  before: *duo
+  answer: violated
+one object breaks a never:
+  never: {object: {selector: app=web}, field: status.phase, is: Failed}
+  before: *two
+  after: [&b-fails {pod/b: {status: {phase: Failed}}}]
+  answer: violated
+an eventually needs every object:
+  eventually: {object: {selector: app=web}, field: status.phase, is: Failed}
+  before: *two
+  after: [*b-fails]
+  answer: violated
+
+# Names
+the node has another name:
+  always: &node-ready {object: node/node1, field: &ready 'status.conditions[?(@.type=="Ready")].status', is: true}
+  before: &node {node/node1: {}}
+  answer: held
+so have its static pods: {always: {copies: etcd-node1, is: 1}, before: {pod/etcd-node1: {}}, answer: held}
+and so it is in a value:
+  always: {object: pod/web, field: spec.nodeName, is: node1}
+  before: {pod/web: {spec: {nodeName: node1}}}
+  answer: held
+a misspelt pod is not unready: {eventually: {object: wbe, field: *ready, is: true}, before: *web, answer: unknown}
+a misspelt pod is not gone: {eventually: {gone: wbe}, before: *web, answer: unknown}
+a misspelt pod has no number of copies: {always: {copies: wbe, is: 1}, before: *web, answer: unknown}
+a misspelt pod has no absence of events: {never: {event: Killing, object: wbe}, before: *web, answer: unknown}
+a pod that was there is gone: {eventually: {gone: web}, before: *web, after: [{pod/web: null}], answer: held}
+a pod that stays is not: {eventually: {gone: web}, before: *web, answer: violated}
+a pod may come later: {eventually: {object: web, field: *ready, is: true}, after: [{}, *web], answer: held}
+a unit that does not exist: {eventually: {journal: started, unit: kubelte}, answer: unknown}
+
+# Processes
+a replaced pod counts with its predecessor:
+  always: {copies: db-0, at_most: 1}
+  before: {pod/db-0: {}}
+  after: [{}, {pod/db-0: {id: heir}, running: [db-0, heir]}]
+  answer: violated
+but not once that has stopped:
+  always: {copies: db-0, is: 1}
+  before: {pod/db-0: {}}
+  after: [{}, {pod/db-0: {id: heir}}]
+  answer: held
+one pod runs twice: {never: {copies: web, is: 2}, before: *web, after: [{running: [web, web']}], answer: violated}
+a static pod runs under another UID:
+  always: {copies: web, is: 1}
+  before:
+    pod/web: {metadata: {annotations: {kubernetes.io/config.mirror: 2053dbbf-6ec7-135c-4e99-4d3464c478db}}}
+    running: [static]
+  answer: held
+processes are counted while the API is down:
+  always: {copies: web, is: 1}
+  before: *web
+  after: [{down: [api]}]
+  answer: held
+new containers are not the same: {always: {same_containers: web}, before: *web, after: [{running: [web']}], answer: violated}
+with no containers before, there is nothing to compare:
+  always: {same_containers: web}
+  before: {pod/web: {}, running: []}
+  answer: unknown
+a directory is left: {eventually: {leftovers: none}, before: *web, after: [{left_by: [old]}], answer: violated}
+nothing is left: {eventually: {leftovers: none}, before: *web, answer: held}
+
+# The node's word
+an unharmed pod is ready: {eventually: &web-ready {object: web, field: *ready, is: true}, before: *web, answer: held}
+a dead pod still reads ready: {eventually: *web-ready, before: *web, after: &dies [{running: []}], answer: unknown}
+a dead pod is found out:
+  eventually: *web-ready
+  before: *web
+  after: [{running: []}, &unready {pod/web: {status: {conditions: [{type: Ready, status: "False"}]}}}]
+  answer: violated
+a dead pod has not stayed ready: {always: *web-ready, before: *web, after: *dies, answer: unknown}
+nor has it never been unready:
+  never: {object: web, field: *ready, is: false}
+  before: *web
+  after: *dies
+  answer: unknown
+a status that has changed since the fault is news:
+  eventually: {object: web, field: status.reason, is: Evicted}
+  before: *web
+  after: [{pod/web: {status: {reason: Evicted}}, running: []}]
+  answer: held
+a deployment's pods run:
+  eventually: &one-ready {object: deployment/web, field: status.readyReplicas, is: 1}
+  before: &deployed {deployment/web: {}, pod/web: {}}
+  answer: held
+a deployment's pods are dead: {eventually: *one-ready, before: *deployed, after: *dies, answer: unknown}
+a node with no kubelet still reads ready:
+  eventually: *node-ready
+  before: *node
+  after: [{down: [kubelet]}]
+  answer: unknown
+its kubelet may die late in the window:
+  always: *node-ready
+  before: *node
+  after: [{}, {down: [kubelet]}]
+  answer: unknown
+
+# Time
+a state between two looks:
+  always: *web-ready
+  before: *web
+  after: [{briefly: *unready, pod/web: {status: {conditions: [{type: Ready, status: "True"}]}}}]
+  answer: violated
+the same in a combination:
+  always: {all: [*web-ready, {copies: web, is: 1}]}
+  before: *web
+  after: [{briefly: *unready, pod/web: {status: {conditions: [{type: Ready, status: "True"}]}}}]
+  answer: violated
+  script: unknown
+a gap in an always: {always: *web-ready, before: *web, after: &outage [{down: [api]}, {down: []}], answer: unknown}
+a gap that is allowed: {always: *web-ready, gaps: allow, before: *web, after: *outage, answer: held}
+a gap excuses no breach: {always: *web-ready, before: *web, after: [*unready, {down: [api]}], answer: violated}
+a gap in an eventually: {eventually: {gone: web}, before: *web, after: *outage, answer: unknown}
+the same, allowed: {eventually: {gone: web}, gaps: allow, before: *web, after: *outage, answer: violated}
+a gap at the end: {eventually: {gone: web}, gaps: allow, before: *web, after: [{down: [api]}], answer: unknown}
+a gap in the processes:
+  always: {copies: web, is: 1}
+  before: *web
+  after: [{down: [node]}, {down: []}]
+  answer: unknown
+what is unreadable is no gap:
+  always: {shell: '[ "$MOMENT" != 1 ] || exit 3'}
+  gaps: allow
+  after: [{}, {}]
+  answer: unknown
+true, but not for long enough:
+  eventually: {shell: '[ "$MOMENT" != 3 ]'}
+  stable_for: 2s
+  after: &four [{}, {}, {}, {}]
+  answer: violated
+true for long enough: {eventually: {shell: '[ "$MOMENT" != 1 ]'}, stable_for: 2s, after: *four, answer: held}
+
+# Scripts
+a script prints 0 and exits 1: {never: {shell: grep -c x /dev/null, is: 0}, answer: violated}
+a word keeps its spelling: {never: {shell: echo no, is: no}, answer: violated}
+another word for the same is neither: {never: {shell: echo off, is: no}, answer: unknown}
+a version is not a number: {never: {shell: echo 1.30, is: "1.3"}, answer: unknown}
+a failed first line: {always: {shell: "test -e /no/such/file\ntrue"}, answer: unknown}
+a command that does not exist: {never: {shell: "dmsg | grep -q Linux"}, answer: unknown}
+a pipe whose source complains: {never: {shell: "cat /no/such/file | grep -q x"}, answer: unknown}
+a pipe that finds nothing: {never: {shell: "grep x /dev/null | grep -q y"}, answer: held}
+a script does not find itself: {never: {shell: "grep -qs 'mark-of-the-[s]cript' /proc/$$/cmdline # mark-of-the-script"}, answer: held}
+a pattern spans lines: {always: {shell: 'printf "a\nB\n"', matches: '(?i)^a\sb$'}, answer: held}
+
+# Lines and events
+a line about the node: {never: {journal: node1 lost}, after: [{logged: [node1 lost]}], answer: violated}
+a line from before the fault: {never: {journal: oops}, before: {logged: [oops]}, answer: held}
+too few lines: {eventually: {journal: oops, at_least: 3}, after: [{logged: [oops, oops]}], answer: violated}
+a journal that does not answer: {never: {journal: oops}, after: [{down: [node]}], answer: unknown}
+an event from before the fault:
+  never: {event: Killing}
+  before: &killed {pod/web: {}, pod/db: {}, event/e: {reason: Killing, count: 5}}
+  answer: held
+an event that repeats:
+  never: {event: Killing, object: web, at_least: 2}
+  before: *killed
+  after: &twice [{event/e: {count: 7}}]
+  answer: violated
+only the repeats count: {never: {event: Killing, at_least: 3}, before: *killed, after: *twice, answer: held}
+an event about another pod: {never: {event: Killing, object: db}, before: *killed, after: *twice, answer: held}
+
+# Combinations
+false outweighs unknown in an all: {always: {all: [{shell: exit 3}, {shell: "false"}]}, answer: violated}
+true does not: {always: {all: [{shell: exit 3}, {shell: "true"}]}, answer: unknown}
+true outweighs unknown in an any: {always: {any: [{shell: exit 3}, {shell: "true"}]}, answer: held}
+a misspelt name beside a true part:
+  eventually: {any: [{gone: wbe}, {shell: "true"}]}
+  answer: held
+  script: unknown

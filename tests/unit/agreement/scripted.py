@@ -1,0 +1,88 @@
+"""The lines of an exported script that only look, run against stand-ins for a node's programs."""
+
+import json
+import os
+import re
+import subprocess
+from pathlib import Path
+
+from agreement.world import moments_of
+from kubefault.judge.selection import Selection
+
+NODE_NAME = "worker-7.example"
+_HERE = Path(__file__).parent
+_ONLY_LOOKS = re.compile(r"(?m)^(?:follow_named_objects$|(?:note_\w+|watch_from_now|check) .*)")
+_FOLLOWED = re.compile(r"(?m)^ +follow (.*)")
+_ASKED = re.compile(r"(\w+) -n ([\w-]+) (?:-l (\S+)|--field-selector metadata\.name=(\S+))")
+
+
+def lines_that_look(script):
+    """With the stand-in for the fault where its step was."""
+    steps = script.partition("\nsteps() {\n")[2].partition("\n}\n")[0]
+    before, _, after = steps.partition("run 120 the_fault")
+    return [*_ONLY_LOOKS.findall(before), "the_fault", *_ONLY_LOOKS.findall(after), "conclude"]
+
+
+def run_against(case, script, lines, folder, **variables):
+    definitions, call, _ = script.rpartition('\nstart "$@"\nsteps\n')
+    assert call, "the script must not get as far as its steps"
+    moments, last = moments_of(case)
+    selections = _selections_in(script)
+    for at in range(len(moments)):
+        _store(folder / f"world/{at}", moments[: at + 1], selections)
+    text = "\n".join([definitions, (_HERE / "stand-ins.sh").read_text(), *lines])
+    (folder / "looks.sh").write_text(text)
+    (folder / "seen").mkdir()
+    environment = os.environ | variables
+    environment |= {"WORK": str(folder), "SEEN": f"{folder}/seen", "WORLD": f"{folder}/world"}
+    environment |= {"NODE_NAME": NODE_NAME, "LAST_MOMENT": str(last)}
+    environment["PATH"] = f"{_HERE / 'bin'}:{environment['PATH']}"
+    command = ["bash", folder / "looks.sh"]
+    return subprocess.run(command, env=environment, capture_output=True, text=True, timeout=90)
+
+
+def _selections_in(script):
+    """By kubectl's arguments, what each covers."""
+    followed = subprocess.run(
+        ["bash", "-c", "\n".join(f"echo {word}" for word in _FOLLOWED.findall(script))],
+        env=os.environ | {"NODE_NAME": NODE_NAME}, capture_output=True, text=True, check=True,
+    )  # fmt: skip
+    selections = {"pod -n default": ("Pod", None), "events -A": ("Event", None)}
+    for found in _ASKED.finditer(followed.stdout):
+        kind, namespace, selector, name = found.groups()
+        selection = Selection(kind=kind, namespace=namespace, selector=selector, name=name)
+        selections[found[0]] = kind.title(), selection
+    return selections
+
+
+def _store(folder, so_far, selections):
+    now = so_far[-1]
+    renamed = json.dumps([now.objects, now.changes]).replace("node1", NODE_NAME)
+    objects, changes = json.loads(renamed)
+    renewed = sum("kubelet" not in moment.down for moment in so_far)
+    lease = f"get lease -n kube-node-lease --field-selector metadata.name={NODE_NAME}"
+    answers = {lease: json.dumps({"items": [{"spec": {"renewTime": str(renewed)}}]})}
+    for asked, (kind, selection) in selections.items():
+
+        def covers(item, kind=kind, selection=selection):
+            return item["kind"] == kind and (selection is None or selection.covers(item))
+
+        answers[f"get {asked}"] = json.dumps({"items": list(filter(covers, objects))}, indent=4)
+        answers[f"get {asked} --watch --output-watch-events"] = "".join(
+            json.dumps({"type": change, "object": item}, separators=",:") + "\n"
+            for change, item in changes
+            if covers(item)
+        )
+    files = {re.sub(r"[^A-Za-z0-9]", "_", asked): text for asked, text in answers.items()}
+    files |= {f"{source}-is-down": "" for source in now.down}
+    files |= {} if "node" in now.down else {"processes": now.processes}
+    files["pod-uids"] = " ".join(item["metadata"]["uid"] for item in objects)
+    files["directories"] = "".join(f"/kubelet/pods/{uid}\n" for uid in now.left_by)
+    files["journal"] = "".join(
+        f"{at * 10**10} {line.replace('node1', NODE_NAME)}\n"
+        for at, moment in enumerate(so_far)
+        for line in moment.logged
+    )
+    folder.mkdir(parents=True)
+    for name, text in files.items():
+        (folder / name).write_text(text)

@@ -1,0 +1,42 @@
+# shellcheck shell=bash
+# shellcheck disable=SC2034 # the script's own functions read these variables
+# Goes after a script's definitions, in place of `start`. Time passes only in `sleep`.
+CONTROL=false FOLLOWED=() WATCHED=()
+export MOMENT=0 KUBELET_UNIT=kubelet.service KUBELET_ROOT=/kubelet PODS_CGROUP=/cgroup
+unpack
+# shellcheck disable=SC2016
+echo 'cat "$WORLD/$MOMENT/processes"' >"$WORK/processes.sh"
+
+ps() { :; }
+pgrep() { :; }
+ctr() { :; }
+findmnt() { :; }
+
+if [[ -z ${IN_REAL_TIME:-} ]]; then
+    unset SECONDS
+    SECONDS=0
+
+    follow() {
+        FOLLOWED+=("$1")
+        log_versions "$1"
+    }
+
+    keep_looking() {
+        WATCHED+=("$1")
+    }
+
+    sleep() {
+        local each
+        # Once nothing more happens, a wait need not be gone through second by second.
+        SECONDS=$((SECONDS + (MOMENT < LAST_MOMENT ? 1 : 30)))
+        [[ -e $WORLD/$((MOMENT + 1)) ]] || return 0
+        MOMENT=$((MOMENT + 1))
+        for each in "${FOLLOWED[@]}"; do log_versions "$each"; done
+        for each in "${WATCHED[@]}"; do [[ $each != "$SIGNATURE" ]] || look "$each"; done
+    }
+fi
+
+the_fault() {
+    disturb
+    sleep 1
+}
