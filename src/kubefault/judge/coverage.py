@@ -49,7 +49,10 @@ class Coverage:
         signal = watched(readings, start, until)
         last = signal[-1]
         for outage in self.outages:
-            signal = doubted(signal, outage.began, outage.ended, until, outage.doubt, outage.why)
+            # A replay after the window cannot say how things stood when it closed.
+            is_too_late = outage.doubt is Doubt.LATE and outage.ended > until
+            doubt = Doubt.GAP if is_too_late else outage.doubt
+            signal = doubted(signal, outage.began, outage.ended, until, doubt, outage.why)
 
         answered = bisect_left(self._answers, until, key=lambda answer: answer.as_of)
         if answered == len(self._answers):

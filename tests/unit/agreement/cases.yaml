@@ -251,6 +251,9 @@ a script prints 0 and exits 1: {never: {shell: grep -c x /dev/null, is: 0}, answ
 a word keeps its spelling: {never: {shell: echo no, is: no}, answer: violated}
 another word for the same is neither: {never: {shell: echo off, is: no}, answer: unknown}
 a version is not a number: {never: {shell: echo 1.30, is: "1.3"}, answer: unknown}
+a file that cannot be read has not got the value: {always: {shell: cat /no/such/file, is: 0}, answer: violated}
+nor is it known to lack it: {never: {shell: cat /no/such/file, is: 0}, answer: unknown}
+a failed line in a subshell: {always: {shell: "(test -e /no/such/file; true)"}, answer: unknown}
 a failed first line: {always: {shell: "test -e /no/such/file\ntrue"}, answer: unknown}
 a command that does not exist: {never: {shell: "dmsg | grep -q Linux"}, answer: unknown}
 a pipe whose source complains: {never: {shell: "cat /no/such/file | grep -q x"}, answer: unknown}

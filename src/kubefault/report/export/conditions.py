@@ -99,7 +99,8 @@ class ConditionWriter:
             case Gone():
                 return self._objects(name, ObjectIs(object=leaf.gone, count=0), asking)
             case Shell():
-                return ["script_says", for_this_node(leaf.shell), *_comparisons(leaf)]
+                denied = ["denied", 1] * asking.is_denied
+                return ["script_says", for_this_node(leaf.shell), *_comparisons(leaf), *denied]
             case Journal():
                 self.notes[asking.window].add("note_time")
                 unit = leaf.unit if leaf.unit == "kernel" else self._layout.unit(leaf.unit)

@@ -11,6 +11,7 @@ sub script_answer {
     my $truth = compare($output);
     return answer($truth) if $asked{exit} == 0;
     # `grep -c` prints 0 and exits 1, so what was printed decides.
+    return $UNREADABLE if $output eq '' && $complains && $asked{denied};
     return answer($truth && !$complains ? 1 : 0) if $output eq '';
     return answer($truth && $complains ? undef : $truth);
 }
