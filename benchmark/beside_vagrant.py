@@ -12,12 +12,12 @@ from unittest.mock import patch
 
 from benchmark.by_hand import POD, READS, TRIALS
 from benchmark.figures import Figure, seconds_each
-from kubefault.images.box import built_box
-from kubefault.images.cache import cache_root
-from kubefault.images.debian import kernel_command_line
-from kubefault.images.payload import guest_and_payload
+from kubefault.guests.box import built_box
+from kubefault.guests.debian import kernel_command_line
+from kubefault.guests.payload import guest_and_payload
+from kubefault.host.cache import cache_root
 from kubefault.lab.cluster import Cluster
-from kubefault.lab.template import Template
+from kubefault.lab.snapshot import LabSnapshot
 from kubefault.progress import stage
 from kubefault.providers.qemu.accelerator import choose_accelerator
 from kubefault.providers.qemu.guests import guest_for
@@ -37,8 +37,8 @@ def figures() -> Iterator[Figure]:
         patch.dict(os.environ, KUBEFAULT_CACHE=empty),
     ):
         guest = seconds_each(lambda: guest_and_payload(_SPEC.os, _SPEC.kubernetes))
-        cluster = seconds_each(lambda: Template(_SPEC))
-        trial, read = _ours(Template(_SPEC))
+        cluster = seconds_each(lambda: LabSnapshot(_SPEC))
+        trial, read = _ours(LabSnapshot(_SPEC))
         by_hand = _by_hand(Path(empty))
 
     again = by_hand["provisioning"]
@@ -48,7 +48,7 @@ def figures() -> Iterator[Figure]:
     yield Figure("First cluster, empty cache", guest + cluster, guest + again, "s", "by hand", 0.7)
 
 
-def _ours(template: Template) -> tuple[float, float]:
+def _ours(template: LabSnapshot) -> tuple[float, float]:
     def empty_trial() -> None:
         with template.restore() as cluster:
             cluster.node().must("true")

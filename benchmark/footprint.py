@@ -7,9 +7,9 @@ from pathlib import Path
 
 from benchmark.figures import Figure, mean_seconds_in_turns
 from benchmark.memory import megabytes
-from kubefault.judge.conditions import Shell
+from kubefault.judge.conditions import ShellCondition
 from kubefault.judge.history import History
-from kubefault.lab.template import Template
+from kubefault.lab.snapshot import LabSnapshot
 from kubefault.progress import stage
 from kubefault.record.observer import Observer
 from kubefault.settings import LabSpec
@@ -20,15 +20,15 @@ _CLONE_AGE_SECONDS = 60
 
 
 def figures() -> Iterator[Figure]:
-    template = Template(LabSpec())
+    template = LabSnapshot(LabSpec())
     with stage("the same work with and without sampling"):
         yield _sampling(template)
     with stage("two clones of one snapshot"):
         yield _further_clone(template)
 
 
-def _sampling(template: Template) -> Figure:
-    condition = Shell(shell="test -d /proc")
+def _sampling(template: LabSnapshot) -> Figure:
+    condition = ShellCondition(shell="test -d /proc")
     with template.restore() as cluster:
         observer = Observer(cluster.nodes, cluster.api, History(), lambda installed: installed)
 
@@ -48,7 +48,7 @@ def _sampling(template: Template) -> Figure:
     return Figure("The guest's work while sampled", sampled, plain, "s", "unsampled", 1.1)
 
 
-def _further_clone(template: Template) -> Figure:
+def _further_clone(template: LabSnapshot) -> Figure:
     with template.restore() as first, template.restore():
         time.sleep(_CLONE_AGE_SECONDS)
         own = max(

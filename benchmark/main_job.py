@@ -10,9 +10,9 @@ from pathlib import Path
 
 from benchmark.figures import Figure
 from benchmark.memory import megabytes
-from kubefault.bundled import SCENARIOS
+from kubefault.host.bundled import SCENARIOS
 from kubefault.judge.history import Began, History
-from kubefault.lab.template import Template
+from kubefault.lab.snapshot import LabSnapshot
 from kubefault.report.steps import steps_of
 from kubefault.report.stored import load_run
 from kubefault.scenario.implicit_steps import IdleStep
@@ -54,15 +54,15 @@ def seconds_of_repeated_set_up(histories: Sequence[History]) -> float:
     return repeated
 
 
-def _its_labs() -> Iterator[Template]:
+def _its_labs() -> Iterator[LabSnapshot]:
     for file in SCENARIOS.rglob("*.yaml"):
         for scenario in load(file).values():
             if "refresh" in scenario.marks:
                 for placement in scenario.lab.placements({}):
-                    yield Template(placement.spec)
+                    yield LabSnapshot(placement.spec)
 
 
-def _seconds_to_snapshot(template: Template) -> float:
+def _seconds_to_snapshot(template: LabSnapshot) -> float:
     """The least that it would cost a trial to leave its set-up to its control."""
     started = time.monotonic()
     made = template.provider.snapshot(

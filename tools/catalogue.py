@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from kubefault.bundled import SCENARIOS
+from kubefault.host.bundled import SCENARIOS
 from kubefault.scenario.loader import load
 from kubefault.scenario.model import Reproduces, Scenario
 

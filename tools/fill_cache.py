@@ -2,7 +2,7 @@
 
 import logging
 
-from kubefault.images.payload import guest_and_payload
+from kubefault.guests.payload import guest_and_payload
 from kubefault.settings import LabSpec
 
 logging.basicConfig(level=logging.INFO, format="%(message)s")

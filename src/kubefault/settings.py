@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from kubefault.digests import file_sha256
 from kubefault.errors import InvalidInput, unknown_word
+from kubefault.host.digests import file_sha256
 
 # The default comes first.
 CHOICES = {

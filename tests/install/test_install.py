@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from kubefault.bundled import LAB, PROVISIONING, SCENARIOS
-from kubefault.digests import digest
+from kubefault.host.bundled import LAB, PROVISIONING, SCENARIOS
+from kubefault.host.digests import digest
 
 CHECKOUT = Path(__file__).parents[2]
 

@@ -7,7 +7,7 @@ from functools import partial
 import pytest
 from waiting import until
 
-from kubefault.images.cache import cache_root
+from kubefault.host.cache import cache_root
 
 WAITING = """
 kubefault: 1

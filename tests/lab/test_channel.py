@@ -5,7 +5,7 @@ import resource
 import pytest
 
 from kubefault.errors import LabError
-from kubefault.lab.template import Template
+from kubefault.lab.snapshot import LabSnapshot
 from kubefault.settings import LabSpec
 
 pytestmark = pytest.mark.lab
@@ -23,7 +23,7 @@ SCRIPTS = [
 
 @pytest.fixture(scope="module")
 def channel():
-    with Template(LabSpec(distro="labsnap")).restore() as cluster:
+    with LabSnapshot(LabSpec(distro="labsnap")).restore() as cluster:
         yield cluster.node().channel()
 
 

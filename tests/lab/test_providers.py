@@ -15,9 +15,9 @@ from traffic import server_that_answers
 from waiting import until
 
 from kubefault.faults import Shell
+from kubefault.host.environment import subnet
 from kubefault.record.api import Api
 from kubefault.settings import DEFAULT_KUBERNETES
-from kubefault.site import subnet
 
 pytestmark = pytest.mark.providers
 DISTROS = ["labsnap", "kubeadm"]

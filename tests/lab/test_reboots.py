@@ -5,10 +5,10 @@ import re
 import pytest
 
 from kubefault.cli import main
-from kubefault.digests import file_sha256
 from kubefault.faults import AddKernelArgs, CutPower
-from kubefault.images.conda import kubernetes_binaries
-from kubefault.lab.template import Template
+from kubefault.guests.conda import kubernetes_binaries
+from kubefault.host.digests import file_sha256
+from kubefault.lab.snapshot import LabSnapshot
 from kubefault.node.boot import current_boot, wait_for_next_boot
 from kubefault.settings import LabSpec
 
@@ -67,7 +67,7 @@ def test_an_exported_script_goes_on_after_the_reboot(project, run_project):
     assert (result["verdict"], result["control"]) == ("violated", "held")
     assert main(["export", "--out", "bug"]) == 0
 
-    with Template(LabSpec()).restore() as cluster:
+    with LabSnapshot(LabSpec()).restore() as cluster:
         node = cluster.node()
         node.write("/root/reproduce.sh", (project.path / "bug/reproduce.sh").read_text())
         boot = current_boot(node)

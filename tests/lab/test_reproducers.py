@@ -5,10 +5,10 @@ from pathlib import Path
 
 import pytest
 
-from kubefault.bundled import SCENARIOS
 from kubefault.cli import main
+from kubefault.host.bundled import SCENARIOS
 from kubefault.judge.history import Began
-from kubefault.lab.template import Template
+from kubefault.lab.snapshot import LabSnapshot
 from kubefault.report.stored import find_runs, load_run
 from kubefault.settings import LabSpec
 
@@ -47,7 +47,7 @@ def test_the_control_gives_0_and_the_fault_gives_1(
     test = violations(earlier_runs)[-1]
     assert main(["export", str(test.folder), "--out", "bug"]) == 0
 
-    with Template(LabSpec(distro=test.result["lab"]["distro"])).restore() as cluster:
+    with LabSnapshot(LabSpec(distro=test.result["lab"]["distro"])).restore() as cluster:
         node = cluster.node()
         node.must("rm -r /usr/local/lib/kubefault /var/lib/kubefault || true")
         node.write("/root/reproduce.sh", (project.path / "bug/reproduce.sh").read_text())

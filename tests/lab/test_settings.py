@@ -5,11 +5,11 @@ import tarfile
 import pytest
 from traffic import server_that_answers
 
-from kubefault.digests import file_sha256
-from kubefault.images.archive import add_bytes
-from kubefault.images.conda import kubernetes_binaries
-from kubefault.images.containers import write_image
-from kubefault.images.debian import base_guest
+from kubefault.guests.conda import kubernetes_binaries
+from kubefault.guests.container_images import write_image
+from kubefault.guests.debian import base_guest
+from kubefault.host.archive import add_bytes
+from kubefault.host.digests import file_sha256
 from kubefault.settings import DEFAULT_KUBERNETES
 
 pytestmark = pytest.mark.lab

@@ -6,8 +6,8 @@ from textwrap import dedent
 import pytest
 
 from kubefault.errors import InvalidInput
-from kubefault.images import debian
-from kubefault.lab import needs, template
+from kubefault.guests import debian
+from kubefault.lab import needs, snapshot
 from kubefault.scenario.loader import load
 
 
@@ -54,8 +54,8 @@ def project(pytester, monkeypatch):
         pytest.exit("a unit test tried to build a lab")
 
     monkeypatch.setattr(needs, "needs_of", lambda spec: {})
-    monkeypatch.setattr(template, "exact_version", refuse)
-    monkeypatch.setattr(template, "ensure_guest_can_fetch", refuse)
+    monkeypatch.setattr(snapshot, "exact_version", refuse)
+    monkeypatch.setattr(snapshot, "ensure_guest_can_fetch", refuse)
     monkeypatch.delenv("PYTEST_ADDOPTS", raising=False)
     return pytester
 

@@ -13,7 +13,7 @@ from types import SimpleNamespace
 from fake_api import FakeApi
 
 from kubefault.errors import LabError
-from kubefault.node.channel import Result
+from kubefault.node.channel import Completed
 from kubefault.node.node import Node
 from kubefault.settings import LabSpec
 
@@ -74,10 +74,10 @@ class FakeCluster:
     def run(self, script, seconds, env):
         assert not self.is_closed
         if "TIMEFORMAT" in script:
-            return Result(0, "0.0 0.0", "")
+            return Completed(0, "0.0 0.0", "")
         match script.removesuffix("exit\n").strip().splitlines()[-1].split():
             case ["test", "-e", name]:
-                return Result(int(self.files.get(name, math.inf) > time.monotonic()), "", "")
+                return Completed(int(self.files.get(name, math.inf) > time.monotonic()), "", "")
             case ["touch", name]:
                 self.files[name] = 0
             case ["later", name]:
@@ -89,12 +89,12 @@ class FakeCluster:
             case ["toss-if", name] if name in self.files:
                 self._toss()
             case ["false"]:
-                return Result(1, "", "")
-        return Result(0, "", "")
+                return Completed(1, "", "")
+        return Completed(0, "", "")
 
     def sample(self, script, seconds, env):
         """A sampler may still be on its way when the lab is closed."""
-        return Result(255, "", "closed") if self.is_closed else self.run(script, seconds, env)
+        return Completed(255, "", "closed") if self.is_closed else self.run(script, seconds, env)
 
     def close(self):
         self.is_closed = True

@@ -5,7 +5,7 @@ import subprocess
 import pytest
 
 from kubefault.judge.answers import answer_of
-from kubefault.judge.conditions import Shell
+from kubefault.judge.conditions import ShellCondition
 from kubefault.judge.history import ShellSeen
 from kubefault.record.question import as_question
 
@@ -23,7 +23,7 @@ def answer(tmp_path):
             timeout=30,
         )
         said = {"exit": ran.returncode, "output": ran.stdout.strip(), "stderr": ran.stderr.strip()}
-        condition = Shell.model_validate({"shell": script, **comparison})
+        condition = ShellCondition.model_validate({"shell": script, **comparison})
         seen = ShellSeen(at=0, node="node1", script=script, **said)
         return answer_of(condition, seen, is_denied=is_denied)
 

@@ -7,9 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from kubefault.cli import bisecting, main
-from kubefault.images import conda
+from kubefault.guests import conda
 from kubefault.search import releases
-from kubefault.search.bisect import Bisection, NoChange, Outcome
+from kubefault.search.bisect import Bisection, NoChange, ReleaseVerdict
 from kubefault.settings import LabSpec
 
 RELEASES = ["1.29.4", "1.30.3", "1.31.4", "1.32.2", "1.32.3", "1.33.2", "1.34.3"]
@@ -24,8 +24,8 @@ def test_the_nearest_releases_with_a_verdict_are_found_in_either_direction(data,
     broken = data.draw(st.sets(st.sampled_from(RELEASES))) - sound
     search = Bisection(lambda v: "inconclusive" if v in broken else order[v in new])
     assert search.change_in(RELEASES) == (
-        Outcome([v for v in old if v not in broken][-1], order[0]),
-        Outcome(next(v for v in new if v not in broken), order[1]),
+        ReleaseVerdict([v for v in old if v not in broken][-1], order[0]),
+        ReleaseVerdict(next(v for v in new if v not in broken), order[1]),
     )
 
 

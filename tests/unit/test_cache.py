@@ -8,8 +8,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from kubefault.errors import LabError
-from kubefault.host import free_disk
-from kubefault.images.cache import build_of, cached, seal_of
+from kubefault.host.cache import build_of, cached, seal_of
+from kubefault.host.resources import free_disk
 
 
 def build(folder):

@@ -5,7 +5,7 @@ import runpy
 import pytest
 from pydantic import TypeAdapter
 
-from kubefault.bundled import SCENARIOS
+from kubefault.host.bundled import SCENARIOS
 from kubefault.scenario.loader import load
 from kubefault.scenario.sniff import is_scenario
 from kubefault.scenario.steps import Step

@@ -5,8 +5,8 @@ from dataclasses import replace
 import pytest
 from recordings import recorded
 
-from kubefault.bundled import SCENARIOS
-from kubefault.images.cache import cached, discard
+from kubefault.host.bundled import SCENARIOS
+from kubefault.host.cache import cached, discard
 from kubefault.judge.history import Entry, History
 from kubefault.run.plan import Checkpoint, Plan
 from kubefault.scenario.loader import load

@@ -3,7 +3,7 @@
 import pytest
 from made_up import READY, current, deployment, find, listed, pod, seen
 
-from kubefault.judge.conditions import Shell
+from kubefault.judge.conditions import ShellCondition
 from kubefault.judge.history import FieldTyped
 
 DUO = pod(ready=(False, True))
@@ -41,7 +41,9 @@ STATUSES = "status.containerStatuses"
     ],
 )
 def test_a_value_is_compared_by_what_it_means(value, comparison, truth):
-    assert Shell.model_validate({"shell": "-", **comparison}).compare(value, "")[0] is truth
+    assert (
+        ShellCondition.model_validate({"shell": "-", **comparison}).compare(value, "")[0] is truth
+    )
 
 
 @pytest.mark.parametrize(

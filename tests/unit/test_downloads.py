@@ -10,10 +10,10 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from kubefault import site
 from kubefault.errors import LabError
-from kubefault.images.cloud import cloud_image, image_source
-from kubefault.lab.template import Template, os_named
+from kubefault.guests.cloud import cloud_image, image_source
+from kubefault.host import environment
+from kubefault.lab.snapshot import LabSnapshot, os_named
 from kubefault.settings import LabSpec
 
 CONTENT = b"disk" * 128
@@ -109,7 +109,7 @@ def test_a_lab_that_cannot_be_reached_says_what_is_missing_and_what_to_do(
 ):
     monkeypatch.setenv("KUBEFAULT_PROXY", nowhere)
     with pytest.raises(LabError) as caught:
-        Template(LabSpec(provider=provider, os="ubuntu-24.04", distro=distro))
+        LabSnapshot(LabSpec(provider=provider, os="ubuntu-24.04", distro=distro))
     for expected in ("cannot fetch container images", f"cannot fetch {missing}", instead):
         assert expected in str(caught.value)
 
@@ -120,7 +120,7 @@ def test_what_was_handed_in_is_not_asked_for(monkeypatch, nowhere, tmp_path):
     monkeypatch.setenv("KUBEFAULT_PAYLOAD", str(tmp_path / "payload"))
     monkeypatch.setenv("KUBEFAULT_PROXY", nowhere)
     with pytest.raises(LabError, match=r"^cannot fetch the cloud image .*\n.*--lab-image a file"):
-        Template(LabSpec(os="ubuntu-24.04"))
+        LabSnapshot(LabSpec(os="ubuntu-24.04"))
 
 
 @pytest.mark.parametrize(
@@ -133,7 +133,7 @@ def test_what_was_handed_in_is_not_asked_for(monkeypatch, nowhere, tmp_path):
 )
 def test_a_guest_is_told_its_way_to_the_hosts_loopback(monkeypatch, given, in_guest):
     monkeypatch.setenv("KUBEFAULT_PROXY", given)
-    assert site.download_settings()["KUBEFAULT_PROXY"] == in_guest
+    assert environment.download_settings()["KUBEFAULT_PROXY"] == in_guest
 
 
 def test_reports_name_the_system_that_the_node_reports():

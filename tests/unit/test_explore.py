@@ -6,8 +6,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from kubefault.bundled import SCENARIOS
 from kubefault.cli import exploring, main
+from kubefault.host.bundled import SCENARIOS
 from kubefault.report.stored import load_run
 from kubefault.scenario.loader import load
 from kubefault.search.catalogue import lookalikes
@@ -15,10 +15,10 @@ from kubefault.search.draft import Draft
 from kubefault.search.explore import Exploration
 from kubefault.search.lab_trials import LabTrials
 from kubefault.search.plans import Repertoire
-from kubefault.search.sighting import Sighting
+from kubefault.search.symptoms import Symptoms
 
-HELD = Sighting("held")
-TWICE = Sighting("violated", evidence={"one-copy": "2 copies of pod/explored-writer"})
+HELD = Symptoms("held")
+TWICE = Symptoms("violated", evidence={"one-copy": "2 copies of pod/explored-writer"})
 SNAP = Repertoire.for_distro("labsnap")
 
 

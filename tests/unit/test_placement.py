@@ -3,8 +3,8 @@
 import pytest
 
 from kubefault.errors import LabError
-from kubefault.images import debian
-from kubefault.images.conda import choose_version
+from kubefault.guests import debian
+from kubefault.guests.conda import choose_version
 from kubefault.scenario.model import Reproduces
 from kubefault.scenario.requirements import Requirements
 from kubefault.settings import DEFAULT_KUBERNETES, LabSpec

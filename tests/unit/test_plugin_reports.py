@@ -8,7 +8,7 @@ import pytest
 from allure_commons.model2 import TestResult as AllureResult
 from test_plugin_outcomes import NO_LAB
 
-from kubefault.bundled import SCENARIOS
+from kubefault.host.bundled import SCENARIOS
 from kubefault.plugin import allure, workers
 from kubefault.plugin.sources import source_of
 from kubefault.report.stored import load_run

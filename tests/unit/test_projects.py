@@ -8,8 +8,8 @@ import jsonschema
 import pytest
 import yaml
 
-from kubefault.bundled import SCENARIOS
 from kubefault.cli import main
+from kubefault.host.bundled import SCENARIOS
 from kubefault.scenario.json_schema import json_schema
 
 ROOT = Path(__file__).parents[2]

@@ -7,8 +7,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from recordings import recorded
 
-from kubefault.bundled import SCENARIOS
 from kubefault.errors import InvalidInput
+from kubefault.host.bundled import SCENARIOS
 from kubefault.judge.history import (
     Checked,
     Ended,

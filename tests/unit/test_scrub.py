@@ -12,7 +12,7 @@ import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from kubefault.bundled import SCENARIOS
+from kubefault.host.bundled import SCENARIOS
 from kubefault.judge.masking import LAST_APPLIED, masked
 from kubefault.report.export.scenario_file import contents_of, scrubbed_scenario
 from kubefault.report.export.scrub import Scrubber

@@ -10,7 +10,7 @@ import pytest
 import yaml
 
 from kubefault.cli import main
-from kubefault.images.archive import add_bytes
+from kubefault.host.archive import add_bytes
 from kubefault.judge.history import Began, History
 from kubefault.record.secrets.places import PLACES, note_secrets
 

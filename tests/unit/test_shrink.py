@@ -6,19 +6,19 @@ from types import SimpleNamespace
 
 import pytest
 
-from kubefault.bundled import SCENARIOS
 from kubefault.cli import main
 from kubefault.errors import LabError
+from kubefault.host.bundled import SCENARIOS
 from kubefault.report.stored import load_run
 from kubefault.scenario.loader import load
 from kubefault.search.draft import Draft
 from kubefault.search.lab_trials import LabTrials
 from kubefault.search.shrink import NothingToShrink, Shrinker, first_violation
-from kubefault.search.sighting import Sighting
+from kubefault.search.symptoms import Symptoms
 
 REFRESH = SCENARIOS / "refresh/refresh-duplicates-pods.yaml"
-TWICE = Sighting("violated", True, {"one-writer": "2 copies of pod/writer on the node (pids 1, 2)"})
-HELD = Sighting("held")
+TWICE = Symptoms("violated", True, {"one-writer": "2 copies of pod/writer on the node (pids 1, 2)"})
+HELD = Symptoms("held")
 PADDING = [
     {"pod": {"name": "bystander"}},
     {"shell": "uptime"},
@@ -107,7 +107,7 @@ def test_a_fault_that_stays_keeps_its_undo():
 
 def test_a_generated_name_is_no_part_of_the_manner():
     one, other = (
-        Sighting("violated", evidence={"done": f"pod/job-{suffix} has status.phase = Failed"})
+        Symptoms("violated", evidence={"done": f"pod/job-{suffix} has status.phase = Failed"})
         for suffix in ("x7k2p", "5d8f7c9b4d-bq9zd")
     )
     assert one.kind == other.kind == {"done: pod job has status phase Failed"}
@@ -131,7 +131,7 @@ def test_a_usual_value_that_was_written_out_stays(load_text):
     [
         replace(TWICE, evidence={"one-writer": "pod/writer is gone"}),
         replace(TWICE, is_reproduced=False),
-        Sighting("inconclusive"),
+        Symptoms("inconclusive"),
     ],
 )
 def test_another_way_of_failing_does_not_count(other):
@@ -190,7 +190,7 @@ def test_when_the_time_is_up_the_best_so_far_stays():
 
 
 def test_a_real_trial_is_seen_with_its_evidence_and_behaviours(stored_run):
-    bug, fix, _ = map(Sighting.of, load_run(stored_run))
+    bug, fix, _ = map(Symptoms.of, load_run(stored_run))
     assert (bug.is_reproduced, fix.verdict, fix.evidence) == (True, "held", {})
     assert bug.manner_of("one-writer") == TWICE.manner_of("one-writer")
     assert {"leftover shim", "event SandboxChanged"} <= bug.behaviours - fix.behaviours

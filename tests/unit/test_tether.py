@@ -28,7 +28,7 @@ def test_a_program_that_waits_for_its_child_ends_with_its_owner(tmp_path):
     child = "trap 'touch ended; exit' TERM; kill -KILL $OWNER; sleep 60 & wait"
     owner = f"""if True:
         import os
-        from kubefault.images import programs
+        from kubefault.host import programs
         waits = "trap : TERM; sh -c \\"$0\\"; true"
         programs.run("sh", "-c", waits, {child!r}, env={{"OWNER": str(os.getpid())}})
         """
@@ -41,7 +41,7 @@ def test_a_program_can_speak_and_clean_up_after_its_owner_is_killed(tmp_path):
     program = f"trap '{farewell}' TERM; kill -KILL $OWNER; sleep 60 & wait"
     owner = f"""if True:
         import os
-        from kubefault.images import programs
+        from kubefault.host import programs
         programs.run("sh", "-c", {program!r}, env={{"OWNER": str(os.getpid())}})
         """
     assert subprocess.run([sys.executable, "-c", owner], cwd=tmp_path).returncode == -signal.SIGKILL

@@ -8,13 +8,13 @@ import time
 
 import pytest
 
-from kubefault import host
 from kubefault.cli import main
 from kubefault.errors import LabError
-from kubefault.images import cache as cache_module
-from kubefault.images import conda, debian, programs
-from kubefault.images.cache import cached, entry_for, lock_named, seal_of
-from kubefault.lab.template import Template
+from kubefault.guests import conda, debian
+from kubefault.host import cache as cache_module
+from kubefault.host import programs, resources
+from kubefault.host.cache import cached, entry_for, lock_named, seal_of
+from kubefault.lab.snapshot import LabSnapshot
 from kubefault.settings import LabSpec
 
 LONG_AGO = (time.time() - 31 * 24 * 3600,) * 2
@@ -23,8 +23,8 @@ LONG_AGO = (time.time() - 31 * 24 * 3600,) * 2
 @pytest.fixture
 def fit_host(monkeypatch):
     monkeypatch.setattr(programs, "find", str)
-    monkeypatch.setattr(host, "free_memory", lambda: 16 * host.GB)
-    monkeypatch.setattr(cache_module, "free_disk", lambda _: 100 * host.GB)
+    monkeypatch.setattr(resources, "free_memory", lambda: 16 * resources.GB)
+    monkeypatch.setattr(cache_module, "free_disk", lambda _: 100 * resources.GB)
     monkeypatch.setattr(conda, "available_versions", lambda: ["1.32.3"])
     monkeypatch.setattr(debian, "ensure_reachable", lambda _: None)
 
@@ -39,8 +39,13 @@ def test_a_fit_host_has_no_problem(capsys):
 @pytest.mark.parametrize(
     ("module", "name", "answer", "cure"),
     [
-        (host, "free_memory", host.GB, "at least 2 GB of memory, and 1.0 GB are free; end other"),
-        (cache_module, "free_disk", host.GB, "1.0 GB free; run `kubefault gc`"),
+        (
+            resources,
+            "free_memory",
+            resources.GB,
+            "at least 2 GB of memory, and 1.0 GB are free; end other",
+        ),
+        (cache_module, "free_disk", resources.GB, "1.0 GB free; run `kubefault gc`"),
         (conda, "available_versions", ["1.32.2"], "the nearest are 1.32.2"),
         (debian, "build_obstacle", "no user namespaces", "--lab-os=ubuntu-24.04 boots a cloud"),
     ],
@@ -50,7 +55,7 @@ def test_the_doctor_and_a_run_name_the_same_cure(monkeypatch, capsys, module, na
     assert main(["doctor", "--os=debian-13"]) == 1
     assert cure in capsys.readouterr().out
     with pytest.raises(LabError, match=cure):
-        Template(LabSpec())
+        LabSnapshot(LabSpec())
 
 
 def test_all_that_is_missing_is_named_at_once_and_nothing_is_built(monkeypatch, tmp_path, cache):
@@ -61,7 +66,7 @@ def test_all_that_is_missing_is_named_at_once_and_nothing_is_built(monkeypatch, 
         monkeypatch.setenv("KUBEFAULT_CONDA_CHANNEL", f"{nowhere}/channel")
         monkeypatch.setattr(programs, "search_path", lambda: str(tmp_path))
         with pytest.raises(LabError) as caught:
-            Template(LabSpec())
+            LabSnapshot(LabSpec())
     for cure in ("package qemu-system-x86", "KUBEFAULT_DEBIAN_MIRROR", "KUBEFAULT_CONDA_CHANNEL"):
         assert cure in str(caught.value)
     assert not list(cache.glob("*.lock"))
@@ -71,7 +76,7 @@ def test_all_that_is_missing_is_named_at_once_and_nothing_is_built(monkeypatch, 
 def old_entry(monkeypatch, tmp_path):
     """Built by a process that has ended."""
     monkeypatch.chdir(tmp_path)
-    build = "from kubefault.images.cache import cached; cached('old', [], print)"
+    build = "from kubefault.host.cache import cached; cached('old', [], print)"
     subprocess.run([sys.executable, "-c", build], check=True)
     os.utime(seal_of(entry := entry_for("old", [])), LONG_AGO)
     return entry

@@ -11,8 +11,8 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from kubefault.bundled import SCENARIOS
 from kubefault.host import cores
+from kubefault.host.bundled import SCENARIOS
 from kubefault.report.results import Result
 from kubefault.report.stored import load_run
 

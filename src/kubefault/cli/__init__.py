@@ -7,10 +7,10 @@ import sys
 from collections.abc import Callable, Sequence
 from importlib.metadata import version
 
-from kubefault.bundled import SCENARIOS
 from kubefault.cli import bisecting, choosing, exploring, labs, projects, reports, shrinking, upkeep
 from kubefault.cli.faults import faults
 from kubefault.errors import InvalidInput, KubefaultError
+from kubefault.host.bundled import SCENARIOS
 from kubefault.progress import log
 
 Action = Callable[[argparse.Namespace], None]

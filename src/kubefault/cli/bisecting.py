@@ -19,7 +19,7 @@ from kubefault.judge.verdict import Verdict
 from kubefault.progress import log
 from kubefault.scenario.loader import load
 from kubefault.scenario.model import Scenario
-from kubefault.search.bisect import Bisection, Outcome
+from kubefault.search.bisect import Bisection, ReleaseVerdict
 from kubefault.search.flakiness import is_race, tries_for
 from kubefault.search.releases import are_adjacent, ends_of, releases_for
 from kubefault.search.runner import Runner
@@ -74,7 +74,7 @@ def _unpinned(variants: dict[str | None, Scenario]) -> dict[str | None, Scenario
     }
 
 
-def _conclusion(before: Outcome, after: Outcome) -> str:
+def _conclusion(before: ReleaseVerdict, after: ReleaseVerdict) -> str:
     old, new = before.kubernetes, after.kubernetes
     gap = "Between them lie releases that were not to be had, or gave no verdict.\n"
     return (

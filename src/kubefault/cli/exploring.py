@@ -26,12 +26,12 @@ from kubefault.scenario.loader import load
 from kubefault.scenario.yaml_source import YamlSource
 from kubefault.search.catalogue import lookalikes
 from kubefault.search.draft import Data
-from kubefault.search.explore import Exploration, Finding
+from kubefault.search.explore import Discovery, Exploration
 from kubefault.search.lab_trials import LabTrials
 from kubefault.search.plans import Repertoire
 from kubefault.search.runner import Runner
 from kubefault.search.shrink import Shrinker
-from kubefault.search.sighting import Trials
+from kubefault.search.symptoms import Trials
 from kubefault.settings import SETTINGS
 
 
@@ -88,7 +88,7 @@ def _search_space(options: Namespace, asked: Mapping[str, str]) -> tuple[Reperto
     return repertoire, pinned(lab, asked)
 
 
-def _report(finding: Finding, trials: Trials, has_time: Callable[[], bool], file: Path) -> None:
+def _report(finding: Discovery, trials: Trials, has_time: Callable[[], bool], file: Path) -> None:
     check, evidence = next(iter(finding.seen.evidence.items()))
     shrinker = Shrinker(trials, finding.draft, finding.seen, check, is_flaky=finding.is_flaky)
     save_each_improvement(shrinker, has_time, file)

@@ -4,13 +4,13 @@ import os
 from argparse import ArgumentParser, Namespace
 
 from kubefault.cli.choosing import chosen_lab
-from kubefault.lab.template import Template
+from kubefault.lab.snapshot import LabSnapshot
 from kubefault.providers.kept import kept_lab
 
 
 def up(options: Namespace) -> None:
     """start a lab, and leave it running"""
-    with Template(chosen_lab(options)).restore() as cluster:
+    with LabSnapshot(chosen_lab(options)).restore() as cluster:
         print(cluster.keep().directions)
 
 

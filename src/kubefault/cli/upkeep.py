@@ -8,9 +8,9 @@ from pathlib import Path
 
 from kubefault.cli.choosing import chosen_lab, reports_option
 from kubefault.errors import InvalidInput, LabError
-from kubefault.host import GB
-from kubefault.images import sweep
-from kubefault.images.cache import cache_root
+from kubefault.host import eviction
+from kubefault.host.cache import cache_root
+from kubefault.host.resources import GB
 from kubefault.lab.needs import all_needs_of, obstacles
 from kubefault.providers.kept import kept_labs
 from kubefault.report.run_folder import runs_before
@@ -61,16 +61,16 @@ def gc(options: Namespace) -> None:
 def _sweep_cache(cutoff: float, dry_run: bool) -> int:
     keys = {node.key.parent for lab in kept_labs() for node in lab.nodes.values()}
     freed = 0
-    for entry in sweep.entries():
+    for entry in eviction.entries():
         size = _size(entry)
-        if sweep.last_use(entry) >= cutoff:
+        if eviction.last_use(entry) >= cutoff:
             state = "recent"
         elif entry in keys:
             state = "in use"
         elif dry_run:
             state = "old"
         else:
-            state = "freed" if sweep.remove_unless_in_use(entry) else "in use"
+            state = "freed" if eviction.remove_unless_in_use(entry) else "in use"
         freed += size * (state in ("old", "freed"))
         _show(state, size, entry)
     return freed

@@ -9,15 +9,15 @@ from typing import ClassVar
 
 import yaml
 
-from kubefault.bundled import PROVISIONING
 from kubefault.errors import LabError
-from kubefault.images.archive import packed
-from kubefault.images.download import Download
+from kubefault.host.archive import packed
+from kubefault.host.bundled import PROVISIONING
+from kubefault.host.download import Download
+from kubefault.host.environment import setting
 from kubefault.node.layout import Layout
 from kubefault.node.node import Node
 from kubefault.schema import merged
 from kubefault.settings import LabSpec
-from kubefault.site import setting
 
 BUILT_HERE = "use --lab-os=debian-13, which needs only Debian and conda-forge"
 PROGRAMS_SCRIPT = Path(__file__).with_name("programs.sh")

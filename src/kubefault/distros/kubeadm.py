@@ -4,10 +4,10 @@ import shlex
 from collections.abc import Sequence
 
 from kubefault.distros.base import BUILT_HERE, Distro
-from kubefault.images.download import Download
+from kubefault.host.download import Download
+from kubefault.host.environment import setting
 from kubefault.node.layout import Layout
 from kubefault.node.node import Node
-from kubefault.site import setting
 
 
 class Kubeadm(Distro):

@@ -5,7 +5,7 @@ import re
 
 from kubefault.distros.snap import SnapDistro, snap_layout
 from kubefault.errors import LabError
-from kubefault.images.download import Download
+from kubefault.host.download import Download
 from kubefault.node.node import Node
 from kubefault.settings import LabSpec
 

@@ -4,11 +4,11 @@ import re
 
 from kubefault.distros.base import BUILT_HERE, Distro
 from kubefault.errors import LabError
-from kubefault.images.download import Download
+from kubefault.host.download import Download
+from kubefault.host.environment import setting
 from kubefault.node.layout import Layout
 from kubefault.node.node import Node
 from kubefault.settings import LabSpec
-from kubefault.site import setting
 
 _RUNTIME_PATH = 'tr "\\0" "\\n" <"/proc/$PID/environ" | sed -n s/^PATH=//p'
 

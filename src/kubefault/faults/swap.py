@@ -8,7 +8,7 @@ from pydantic import Field, model_validator
 from kubefault.distros.base import PROGRAMS_SCRIPT
 from kubefault.faults.base import Fault, Target
 from kubefault.faults.paths import NodePath, resolved
-from kubefault.images.conda import kubernetes_binaries
+from kubefault.guests.conda import kubernetes_binaries
 from kubefault.schema import Text, matching, problem
 
 

@@ -2,7 +2,7 @@
 
 import textwrap
 
-from kubefault.judge.conditions import Shell
+from kubefault.judge.conditions import ShellCondition
 from kubefault.judge.history import ShellSeen
 from kubefault.judge.readings import Truth
 
@@ -10,7 +10,7 @@ _BROKEN = "kubefault: broken: "
 _SUSPECT = "kubefault: suspect: "
 
 
-def answer_of(condition: Shell, seen: ShellSeen, *, is_denied: bool = False) -> Truth:
+def answer_of(condition: ShellCondition, seen: ShellSeen, *, is_denied: bool = False) -> Truth:
     complaint, broken, suspect = _sorted_out(seen.stderr)
     said = " | ".join([*seen.output.splitlines(), *(complaint if seen.exit else [])][-5:])
     script = textwrap.shorten(condition.shell, 80, placeholder=" ...")

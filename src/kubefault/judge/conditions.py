@@ -100,7 +100,7 @@ class Gone(BaseCondition):
     gone: Selection
 
 
-class Shell(Compared):
+class ShellCondition(Compared):
     shell: Text
     node: NodeName = "node1"
 
@@ -171,7 +171,7 @@ class Not(Combined):
 # `object` comes last, because `event` takes a key of that name too.
 CONDITION_KINDS: dict[str, type[BaseCondition]] = {
     "gone": Gone,
-    "shell": Shell,
+    "shell": ShellCondition,
     "journal": Journal,
     "event": Event,
     "same_containers": SameContainers,

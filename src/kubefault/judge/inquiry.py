@@ -18,7 +18,7 @@ _FOLLOWERS: dict[type[BaseCondition], Callable[[Any, Question], Follower]] = {
     conditions.Gone: GoneFollower,
     conditions.Event: EventFollower,
     conditions.Journal: JournalFollower,
-    conditions.Shell: node_signals.ShellFollower,
+    conditions.ShellCondition: node_signals.ShellFollower,
     conditions.Copies: node_signals.CopiesFollower,
     conditions.SameContainers: node_signals.SameContainersFollower,
     conditions.Leftovers: node_signals.LeftoversFollower,

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import groupby, pairwise
 
 from kubefault.judge.answers import answer_of
-from kubefault.judge.conditions import Copies, Leftovers, SameContainers, Shell
+from kubefault.judge.conditions import Copies, Leftovers, SameContainers, ShellCondition
 from kubefault.judge.containers import copies_in, leaders
 from kubefault.judge.following import Follower, Named, Question
 from kubefault.judge.history import CensusTaken, Leftover, Process, ProcessesSeen, ShellSeen
@@ -33,7 +33,7 @@ class SampleFollower(Follower):
 
 
 class ShellFollower(SampleFollower):
-    def __init__(self, condition: Shell, question: Question) -> None:
+    def __init__(self, condition: ShellCondition, question: Question) -> None:
         super().__init__(question)
         self._condition = condition
         self._news = question.history.follow("shell", condition.node, condition.shell)

@@ -5,7 +5,7 @@ from kubefault.faults.base import Fault, Phase, Target
 from kubefault.judge.history import FaultBegan, FaultReport, FaultState, History, ObjectSeen
 from kubefault.judge.selection import Selection, uid_on_node
 from kubefault.node.boot import wait_for_next_boot
-from kubefault.node.channel import Result
+from kubefault.node.channel import Completed
 from kubefault.node.node import Node
 from kubefault.record.observer import Observer
 
@@ -95,7 +95,7 @@ class Injection:
         self._report("missed", why)
         raise StepFailed(f"{self.fault.name} is unproven: {why}")
 
-    def _act(self, phase: Phase) -> Result:
+    def _act(self, phase: Phase) -> Completed:
         if not self.fault.reboots:
             return self._run(phase)
         with self._observer.across_a_reboot(self.node):
@@ -104,7 +104,7 @@ class Injection:
                 wait_for_next_boot(self.node, boot, self._seconds)
             return asked
 
-    def _run(self, phase: Phase) -> Result:
+    def _run(self, phase: Phase) -> Completed:
         return self.node.run(self._scripts[phase], seconds=self._seconds, env=self._environment)
 
     def _report(self, state: FaultState, detail: str, at: float | None = None) -> None:

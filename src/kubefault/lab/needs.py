@@ -4,12 +4,12 @@ import platform
 from collections.abc import Callable, Mapping
 from functools import partial
 
-from kubefault import host, site
 from kubefault.distros import DISTROS
 from kubefault.errors import LabError
-from kubefault.images import conda, debian, programs
-from kubefault.images.cache import ensure_room
-from kubefault.images.download import ensure_reachable
+from kubefault.guests import conda, debian
+from kubefault.host import environment, programs, resources
+from kubefault.host.cache import ensure_room
+from kubefault.host.download import ensure_reachable
 from kubefault.providers.qemu.machine import QEMU
 from kubefault.settings import COMPONENTS, LabSpec
 
@@ -19,8 +19,8 @@ Need = Callable[[], object]
 _PROGRAMS = {"qemu": (QEMU, "qemu-img", "setpriv", "ssh-keygen"), "vagrant": ("vagrant",)}
 _INSIDE_THE_SNAP = {"labsnap": ["shim"], "microk8s": COMPONENTS}
 # A guest is given 3 GB, but a Ready node has touched only a part of them.
-_LEAST_MEMORY_A_NODE = 2 * host.GB
-_FIRST_BUILD_DISK = 8 * host.GB
+_LEAST_MEMORY_A_NODE = 2 * resources.GB
+_FIRST_BUILD_DISK = 8 * resources.GB
 
 
 def ensure_needs_are_met(spec: LabSpec) -> None:
@@ -60,13 +60,13 @@ def obstacles(needs: Mapping[str, Need]) -> dict[str, str]:
 
 
 def ensure_guest_can_fetch(spec: LabSpec) -> None:
-    ensure_reachable(DISTROS[spec.distro].downloads(spec.kubernetes, site.payload_folder()))
+    ensure_reachable(DISTROS[spec.distro].downloads(spec.kubernetes, environment.payload_folder()))
 
 
 def _ensure_memory(nodes: int) -> None:
-    if (free := host.free_memory()) < (needed := nodes * _LEAST_MEMORY_A_NODE):
+    if (free := resources.free_memory()) < (needed := nodes * _LEAST_MEMORY_A_NODE):
         raise LabError(
-            f"this lab needs at least {needed // host.GB} GB of memory, and {free / host.GB:.1f} "
+            f"this lab needs at least {needed // resources.GB} GB of memory, and {free / resources.GB:.1f} "
             "GB are free; end other programs or labs (`kubefault down`), or run fewer workers"
         )
 

@@ -39,7 +39,7 @@ class Endpoint:
 
 
 @dataclass(frozen=True)
-class Result:
+class Completed:
     exit: int
     stdout: str
     stderr: str
@@ -78,29 +78,31 @@ class Channel:
                     raise LabError(f"no SSH login within {seconds:.0f} s: {error!r}") from error
                 time.sleep(0.5)
 
-    def run(self, script: str, seconds: float, env: Mapping[str, str] | None = None) -> Result:
+    def run(self, script: str, seconds: float, env: Mapping[str, str] | None = None) -> Completed:
         """Run a bash script as root. The guest kills it once `seconds` have passed."""
         # Sent on stdin, so that a script's `pgrep -f` does not find the script itself.
         text = f"{_exports(env)}eval {shlex.quote(script)} </dev/null\n"
         return self._execute("bash -s", io.BytesIO(text.encode()), seconds)
 
-    def sample(self, script: str, seconds: float, env: Mapping[str, str] | None = None) -> Result:
+    def sample(
+        self, script: str, seconds: float, env: Mapping[str, str] | None = None
+    ) -> Completed:
         """Like `run`, and cheaper for a script that is run again and again."""
         with self._answering_within(seconds):
             shell = self._idle_shell()
             status, streams = shell.run(_exports(env) + script, seconds)
             if status is not None:
                 self._idle_shells.append(shell)
-                return Result(status, *streams.decoded())
+                return Completed(status, *streams.decoded())
             if not shell.is_connected:
                 raise EOFError("the connection closed in mid-command")
             timed_out = shell.is_alive
             shell.close()
         if timed_out:
             self.run(f"kill -KILL -- -{shell.group}", _ANSWER_SECONDS)
-        return Result(_KILLED, *streams.decoded(), timed_out)
+        return Completed(_KILLED, *streams.decoded(), timed_out)
 
-    def pipe(self, data: BinaryIO, command: str, seconds: float) -> Result:
+    def pipe(self, data: BinaryIO, command: str, seconds: float) -> Completed:
         """Run a command that reads `data` from its standard input."""
         return self._execute(f"bash -c {shlex.quote(command)}", data, seconds)
 
@@ -168,7 +170,7 @@ class Channel:
                     return shell
         return KeptShell(self._session())
 
-    def _execute(self, command: str, stdin: BinaryIO, seconds: float) -> Result:
+    def _execute(self, command: str, stdin: BinaryIO, seconds: float) -> Completed:
         started = time.monotonic()
         with self._answering_within(seconds), self._session() as session:
             session.exec_command(f"exec timeout -k 2 {seconds:.1f} {command}")
@@ -182,7 +184,7 @@ class Channel:
                 raise EOFError("the connection closed in mid-command")
         timed_out = status in _TIMEOUT_EXITS and time.monotonic() - started >= seconds
         # SSH has no exit status for a command that a signal ended.
-        return Result(_KILLED if status == -1 else status, *streams.decoded(), timed_out)
+        return Completed(_KILLED if status == -1 else status, *streams.decoded(), timed_out)
 
 
 def _exports(env: Mapping[str, str] | None) -> str:

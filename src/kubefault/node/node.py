@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from kubefault.errors import LabError, StepFailed, unknown_word
-from kubefault.node.channel import Channel, Result
+from kubefault.node.channel import Channel, Completed
 from kubefault.node.layout import Layout
 
 
@@ -22,7 +22,7 @@ class Node:
 
     def run(
         self, script: str, *, seconds: float = 60, env: Mapping[str, str] | None = None
-    ) -> Result:
+    ) -> Completed:
         """Run a bash script as root, and return how it ended."""
         return self.channel().run(script, seconds, {**self.layout.environment, **(env or {})})
 
@@ -48,7 +48,7 @@ class Node:
     def unit(self, role_or_name: str) -> "Unit":
         return Unit(self, self.layout.unit(role_or_name))
 
-    def _output(self, script: str, result: Result) -> str:
+    def _output(self, script: str, result: Completed) -> str:
         if not result.ok:
             first_line = script.strip().splitlines()[0]
             raise LabError(f"{self.name}: `{first_line}` failed, {result.complaint}")

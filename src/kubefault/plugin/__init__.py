@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 import pytest
 
-from kubefault.bundled import SCENARIOS
+from kubefault.host.bundled import SCENARIOS
 from kubefault.plugin.options import add_options, has_lab_settings, lab_settings, own_binaries
 from kubefault.plugin.reporting import CASE_PARAMETER, LAB_TEST, RESULTS, Reporter, junit_properties
 from kubefault.plugin.workers import labs_that_fit

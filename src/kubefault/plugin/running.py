@@ -9,7 +9,7 @@ import pytest
 from kubefault.errors import LabError
 from kubefault.judge.history import History
 from kubefault.judge.verdict import Judgement
-from kubefault.lab.template import Template
+from kubefault.lab.snapshot import LabSnapshot
 from kubefault.plugin.options import lab_settings, own_binaries
 from kubefault.plugin.reporting import Reporter
 from kubefault.progress import log
@@ -22,7 +22,7 @@ from kubefault.scenario.requirements import Requirements
 from kubefault.scenario.steps import BaseStep
 from kubefault.settings import LabSpec
 
-_TEMPLATES = pytest.StashKey[dict[str, Template | LabError]]()
+_TEMPLATES = pytest.StashKey[dict[str, LabSnapshot | LabError]]()
 
 
 @dataclass(frozen=True)
@@ -137,14 +137,14 @@ class LabTest:
 
     @property
     def _is_built(self) -> bool:
-        return isinstance(self._config.stash[_TEMPLATES][repr(self._case.spec)], Template)
+        return isinstance(self._config.stash[_TEMPLATES][repr(self._case.spec)], LabSnapshot)
 
-    def _template(self) -> Template:
+    def _template(self) -> LabSnapshot:
         """A lab that could not be built is not tried again for each of its tests."""
         templates, key = self._config.stash.setdefault(_TEMPLATES, {}), repr(self._case.spec)
         if key not in templates:
             try:
-                templates[key] = Template(self._case.spec)
+                templates[key] = LabSnapshot(self._case.spec)
             except LabError as error:
                 templates[key] = error
         if isinstance(template := templates[key], LabError):

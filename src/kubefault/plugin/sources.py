@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from kubefault.bundled import SCENARIOS
+from kubefault.host.bundled import SCENARIOS
 
 
 def source_of(node: pytest.Item | pytest.File) -> str:

@@ -9,8 +9,8 @@ from typing import Literal, Self
 from pydantic import BaseModel, ValidationError
 
 from kubefault.errors import InvalidInput, unknown_word
-from kubefault.images import programs
-from kubefault.images.cache import cache_root
+from kubefault.host import programs
+from kubefault.host.cache import cache_root
 from kubefault.node.channel import Endpoint
 from kubefault.providers.base import Command, Fleet
 from kubefault.settings import node_name

@@ -4,9 +4,15 @@ from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
-from kubefault.judge.conditions import BaseCondition, Copies, Leftovers, SameContainers, Shell
+from kubefault.judge.conditions import (
+    BaseCondition,
+    Copies,
+    Leftovers,
+    SameContainers,
+    ShellCondition,
+)
 from kubefault.judge.history import CensusTaken, History, ProcessesSeen, ShellSeen
-from kubefault.node.channel import Result
+from kubefault.node.channel import Completed
 from kubefault.node.node import Node, node_called
 from kubefault.record import census, processes
 from kubefault.record.question import as_question
@@ -40,7 +46,7 @@ class Samplers:
                     yield self.processes
                 case Leftovers():
                     yield self.census
-                case Shell(node=node, shell=script):
+                case ShellCondition(node=node, shell=script):
                     yield self._of_script(node_called(node, self._nodes), script)
 
     def on(self, node: str) -> list[Sampler[Any]]:
@@ -80,12 +86,12 @@ class Samplers:
             found += sorted(self._unexplained(census.parse_installed(node, result.stdout)), key=str)
         return [CensusTaken(at=at, seconds=self._history.now() - at, found=found)]
 
-    def _on_every_node(self, script: str, seconds: float) -> dict[str, Result]:
+    def _on_every_node(self, script: str, seconds: float) -> dict[str, Completed]:
         """At one time, so that a pod that has moved is not seen on two of them."""
         with ThreadPoolExecutor(len(self._nodes)) as pool:
             results = pool.map(lambda node: _sample(node, script, seconds), self._nodes.values())
             return dict(zip(self._nodes, results, strict=True))
 
 
-def _sample(node: Node, script: str, seconds: float) -> Result:
+def _sample(node: Node, script: str, seconds: float) -> Completed:
     return node.channel().sample(script, seconds, node.layout.environment)

@@ -8,12 +8,12 @@ from kubefault.judge.conditions import ObjectIs
 from kubefault.judge.history import Json
 from kubefault.lab.cluster import Cluster
 from kubefault.lab.pods import for_version, pod_manifest
-from kubefault.node.channel import Result
+from kubefault.node.channel import Completed
 from kubefault.record.api import ApiError
 from kubefault.scenario.steps import Action, FileStep, PodStep, WaitStep
 
 
-def run_script(cluster: Cluster, step: Action, script: str) -> Result:
+def run_script(cluster: Cluster, step: Action, script: str) -> Completed:
     result = cluster.node(step.node).run(f"set -e\n{script}", seconds=step.within)
     if not result.ok:
         raise StepFailed(result.complaint)

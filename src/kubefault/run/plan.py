@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from kubefault.judge.conditions import BaseCondition
 from kubefault.judge.history import Entry
-from kubefault.lab.template import Template
-from kubefault.node.channel import Result
+from kubefault.lab.snapshot import LabSnapshot
+from kubefault.node.channel import Completed
 from kubefault.scenario.model import Reproduces
 from kubefault.scenario.steps import BaseStep, CheckStep, WaitStep
 
@@ -38,9 +38,9 @@ class Plan:
 class Checkpoint:
     """A lab after `steps`. Their history, `past`, is enough to judge the conditions `watched`."""
 
-    template: Template
+    template: LabSnapshot
     steps: Sequence[BaseStep] = ()
-    results: Sequence[Result] = ()
+    results: Sequence[Completed] = ()
     past: Sequence[Entry] = ()
     watched: Sequence[BaseCondition] = ()
 

@@ -9,9 +9,9 @@ from pydantic import TypeAdapter, ValidationError
 
 from kubefault.errors import InvalidInput, StepFailed
 from kubefault.faults import Fault
-from kubefault.judge.conditions import Leftovers, Shell, selection_of
+from kubefault.judge.conditions import Leftovers, ShellCondition, selection_of
 from kubefault.judge.history import Checked, Leftover
-from kubefault.node.channel import Result
+from kubefault.node.channel import Completed
 from kubefault.node.node import Node
 from kubefault.record.observer import ALWAYS_WATCHED
 from kubefault.run.take import Take
@@ -113,7 +113,7 @@ class Lab:
                 raise StepFailed(census.error)
         return census.found
 
-    def _perform(self, data: Mapping[str, object] | BaseStep) -> Result:
+    def _perform(self, data: Mapping[str, object] | BaseStep) -> Completed:
         step, take = _parse(data), self._take()
         if why := misfit(step, take.asked):
             raise InvalidInput(why)
@@ -130,7 +130,7 @@ class RecordedNode(Node):
 
     def run(
         self, script: str, *, seconds: float = 60, env: Mapping[str, str] | None = None
-    ) -> Result:
+    ) -> Completed:
         step = CommandStep(command=script, node=self.name, within=seconds, env=dict(env or {}))
         return self._take().perform_after_a_pause(step)
 
@@ -146,6 +146,8 @@ def _is_on_record(check: CheckStep) -> bool:
     """Whether the history holds the check's past, although nobody knew that it was coming."""
     for leaf in check.condition.leaves():
         named = selection_of(leaf)
-        if isinstance(leaf, Shell | Leftovers) or (named and named.kind not in ALWAYS_WATCHED):
+        if isinstance(leaf, ShellCondition | Leftovers) or (
+            named and named.kind not in ALWAYS_WATCHED
+        ):
             return False
     return True

@@ -10,7 +10,7 @@ from pathlib import Path
 from kubefault.errors import KubefaultError, LabError, StepFailed
 from kubefault.judge.history import Began, Entry, History, Json, Trouble
 from kubefault.lab.cluster import Cluster
-from kubefault.node.channel import Result
+from kubefault.node.channel import Completed
 from kubefault.run.control import Control
 from kubefault.run.plan import Checkpoint, Plan
 from kubefault.run.trial import Trial
@@ -55,7 +55,7 @@ class Take:
         self.asked: list[BaseStep] = []
         self.was_stopped = self.has_strayed = False
         self._start, self._control, self._restore = cache(start), control, restore
-        self._behind: deque[tuple[BaseStep, Result]] | None = None
+        self._behind: deque[tuple[BaseStep, Completed]] | None = None
         self._stops_before: StopsBefore = lambda *_: False
         self._trial: Trial | None = None
         self._is_closed = False
@@ -102,7 +102,7 @@ class Take:
         if not self._steps_behind():
             _ = self.trial
 
-    def perform(self, step: BaseStep) -> Result:
+    def perform(self, step: BaseStep) -> Completed:
         is_behind = self._is_behind(step)
         if self.was_stopped or (not is_behind and self._stops_before(self, step)):
             self.was_stopped = True
@@ -111,7 +111,7 @@ class Take:
         self.asked.append(step)
         return self._recall(step) if is_behind else self.trial.perform(own)
 
-    def perform_after_a_pause(self, step: BaseStep) -> Result:
+    def perform_after_a_pause(self, step: BaseStep) -> Completed:
         """For a test that spends time of its own between its steps."""
         if not self._is_behind(step) and not self.was_stopped:
             self.trial.note_pause()
@@ -144,7 +144,7 @@ class Take:
             self.record_trouble(error)
             raise
 
-    def _steps_behind(self) -> deque[tuple[BaseStep, Result]]:
+    def _steps_behind(self) -> deque[tuple[BaseStep, Completed]]:
         if self._behind is None:
             with self._starting():
                 start = self._start()
@@ -160,7 +160,7 @@ class Take:
             behind.popleft()
         return bool(behind)
 
-    def _recall(self, step: BaseStep) -> Result:
+    def _recall(self, step: BaseStep) -> Completed:
         earlier, result = self._steps_behind().popleft()
         if step != earlier:
             self.has_strayed = True

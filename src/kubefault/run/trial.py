@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Literal
 
 from kubefault.errors import GuestTooSlow, KubefaultError, LabError, StepFailed
-from kubefault.judge.conditions import BaseCondition, Leftovers, Shell
+from kubefault.judge.conditions import BaseCondition, Leftovers, ShellCondition
 from kubefault.judge.findings import Finding
 from kubefault.judge.history import (
     Began,
@@ -30,9 +30,9 @@ from kubefault.lab.evidence import gather_logs
 from kubefault.lab.injection import Injection
 from kubefault.lab.installs import Installs
 from kubefault.lab.readiness import wait_for_api_server
+from kubefault.lab.snapshot import LabSnapshot
 from kubefault.lab.speed import slowness_of
-from kubefault.lab.template import Template
-from kubefault.node.channel import Result
+from kubefault.node.channel import Completed
 from kubefault.progress import log, still_going
 from kubefault.providers.base import last_words
 from kubefault.record.api import ApiError
@@ -57,7 +57,7 @@ from kubefault.scenario.steps import (
 )
 
 _KEPT_OUTPUT = 4096
-_NO_OUTPUT = Result(0, "", "")
+_NO_OUTPUT = Completed(0, "", "")
 _SHORTEST_PAUSE = 0.2
 
 
@@ -80,7 +80,7 @@ class Trial:
             raise
         self._idle_since = history.now()
 
-    def perform(self, step: BaseStep) -> Result:
+    def perform(self, step: BaseStep) -> Completed:
         """A step that fails raises, and is on record."""
         log.info("%5.0f s  %s", self.history.now(), step.title)
         index = self._began(step, self.history.now())
@@ -150,7 +150,7 @@ class Trial:
         wait_for_api_server(self.cluster)
         now = self.history.now()
         for condition in to_be_judged:
-            if not isinstance(condition, Shell | Leftovers):
+            if not isinstance(condition, ShellCondition | Leftovers):
                 self.observer.catch_up(condition, now)
 
     def close(self, logs: Path) -> None:
@@ -159,7 +159,7 @@ class Trial:
         with self.cluster:
             gather_logs(self.cluster, self.observer.clocks.earliest, logs, for_upstream=violated)
 
-    def _begin(self, template: Template) -> None:
+    def _begin(self, template: LabSnapshot) -> None:
         self._lab = template.describe(self.cluster)
         self._slowness = slowness_of(self.cluster.node())
         self.history.add(
@@ -202,7 +202,7 @@ class Trial:
         self.history.add(StepBegan(at=at, index=index, step=step.plain(), role=_role_of(step)))
         return index
 
-    def _ended(self, index: int, result: Result) -> Result:
+    def _ended(self, index: int, result: Completed) -> Completed:
         self.results[index], self._idle_since = result, self.history.now()
         output = result.stdout[-_KEPT_OUTPUT:]
         self.history.add(
@@ -210,7 +210,7 @@ class Trial:
         )
         return result
 
-    def _dispatch(self, step: BaseStep, index: int) -> Result | None:
+    def _dispatch(self, step: BaseStep, index: int) -> Completed | None:
         if _opens_the_window(step) and not isinstance(step, FaultStep):
             is_real = isinstance(step, IdleStep) and step.instead_of == "fault"
             self._open_the_window(setup=not is_real)

@@ -10,7 +10,7 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, BeforeValidator, Field, FilePath
 
 from kubefault.errors import unknown_word
-from kubefault.images import debian
+from kubefault.guests import debian
 from kubefault.schema import (
     FreeForm,
     Model,

@@ -15,7 +15,7 @@ class NoChange(KubefaultError):
 
 
 @dataclass(frozen=True)
-class Outcome:
+class ReleaseVerdict:
     kubernetes: str
     verdict: Verdict
 
@@ -24,10 +24,10 @@ class Bisection:
     """One violation counts, since its control held. To count as held takes `holds` trials."""
 
     def __init__(self, run: Callable[[str], Verdict], holds: int = 1) -> None:
-        self.trials: list[Outcome] = []
+        self.trials: list[ReleaseVerdict] = []
         self._run, self._holds = run, holds
 
-    def change_in(self, releases: Sequence[str]) -> tuple[Outcome, Outcome]:
+    def change_in(self, releases: Sequence[str]) -> tuple[ReleaseVerdict, ReleaseVerdict]:
         while True:
             pair = self._narrowed(list(releases))
             # A chance pass would have led the search astray, and ends up on this side of the pair.
@@ -36,7 +36,7 @@ class Bisection:
                 return pair
             self._holds = max(self._holds + 1, HOLDS_IF_FLAKY)
 
-    def _narrowed(self, releases: list[str]) -> tuple[Outcome, Outcome]:
+    def _narrowed(self, releases: list[str]) -> tuple[ReleaseVerdict, ReleaseVerdict]:
         before, after = self._end(releases, 0), self._end(releases, -1)
         if before.verdict == after.verdict:
             raise NoChange(
@@ -54,20 +54,20 @@ class Bisection:
                 del releases[middle]
         return before, after
 
-    def _end(self, releases: list[str], side: int) -> Outcome:
+    def _end(self, releases: list[str], side: int) -> ReleaseVerdict:
         """Takes releases off that side until one gives a verdict."""
         while releases:
             if (found := self._outcome(releases.pop(side), self._holds)).verdict != "inconclusive":
                 return found
         raise NoChange("fewer than two releases gave a verdict")
 
-    def _outcome(self, release: str, holds: int) -> Outcome:
+    def _outcome(self, release: str, holds: int) -> ReleaseVerdict:
         while True:
             seen = [trial.verdict for trial in self.trials if trial.kubernetes == release]
             if "violated" in seen:
-                return Outcome(release, "violated")
+                return ReleaseVerdict(release, "violated")
             if seen.count("held") >= holds:
-                return Outcome(release, "held")
+                return ReleaseVerdict(release, "held")
             if seen.count("inconclusive") >= _INCONCLUSIVE_TRIES:
-                return Outcome(release, "inconclusive")
-            self.trials.append(Outcome(release, self._run(release)))
+                return ReleaseVerdict(release, "inconclusive")
+            self.trials.append(ReleaseVerdict(release, self._run(release)))

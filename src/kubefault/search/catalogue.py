@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from kubefault.bundled import SCENARIOS
+from kubefault.host.bundled import SCENARIOS
 from kubefault.judge.conditions import BaseCondition, Event, Journal
 from kubefault.judge.history import ObjectSeen
 from kubefault.report.stored import StoredTrial

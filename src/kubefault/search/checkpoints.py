@@ -5,7 +5,7 @@ from functools import partial
 
 from kubefault.errors import KubefaultError
 from kubefault.judge.history import History, StepBegan, StepEnded
-from kubefault.lab.template import Template
+from kubefault.lab.snapshot import LabSnapshot
 from kubefault.progress import log
 from kubefault.run.plan import Checkpoint, Plan
 from kubefault.run.take import Replay, Take, advance
@@ -57,7 +57,7 @@ class Checkpoints:
         done = len(self._chain[-1].steps) if self._chain else 0
         ends = list(ends_worth_saving(plan.steps, self._timed, done))
         for end in ends[: _MOST_CHECKPOINTS - len(self._chain)]:
-            last = self._chain[-1] if self._chain else Checkpoint(Template(spec))
+            last = self._chain[-1] if self._chain else Checkpoint(LabSnapshot(spec))
             log.info("saving the node after step %d", end)
             self._chain.append(advance(last, plan, partial(_play_up_to, end)))
 

@@ -7,18 +7,18 @@ from dataclasses import dataclass, replace
 from kubefault.progress import log
 from kubefault.search.draft import Data, Draft
 from kubefault.search.plans import Plan, Repertoire
-from kubefault.search.sighting import Sighting, Trials
+from kubefault.search.symptoms import Symptoms, Trials
 
 _REPLAYS = 2
 _VARIATION_SHARE = 0.5
 
 
 @dataclass
-class Finding:
+class Discovery:
     """`seen` is its replay. `count` includes the plans that failed in the same way later."""
 
     draft: Draft
-    seen: Sighting
+    seen: Symptoms
     is_flaky: bool
     count: int = 1
 
@@ -27,15 +27,15 @@ class Exploration:
     """The plans depend only on the seed, and on which of them showed something new."""
 
     def __init__(self, trials: Trials, repertoire: Repertoire, lab: Data, seed: int) -> None:
-        self.plans: dict[Plan, Sighting] = {}
-        self.findings: dict[frozenset[str], Finding] = {}
+        self.plans: dict[Plan, Symptoms] = {}
+        self.findings: dict[frozenset[str], Discovery] = {}
         self.false_alarms = 0
         self._trials, self._repertoire, self._lab = trials, repertoire, lab
         self._dice = random.Random(seed)
         self._behaviours: set[str] = set()
         self._novelty: dict[Plan, int] = {}
 
-    def new_findings(self, has_time: Callable[[], bool]) -> Iterator[Finding]:
+    def new_findings(self, has_time: Callable[[], bool]) -> Iterator[Discovery]:
         while has_time() and (plan := self._untried_plan()):
             log.info("plan %d: %s", len(self.plans) + 1, self._repertoire.title(plan))
             draft = self._repertoire.draft(plan, self._lab)
@@ -55,7 +55,7 @@ class Exploration:
                 return plan
         return None
 
-    def _learn_from(self, plan: Plan, seen: Sighting) -> None:
+    def _learn_from(self, plan: Plan, seen: Symptoms) -> None:
         new = seen.behaviours - self._behaviours
         log.info("new behaviours: %d", len(new))
         # To the first plan everything is new, the ordinary life of a pod included.
@@ -64,7 +64,7 @@ class Exploration:
         self._behaviours |= new
         self.plans[plan] = seen
 
-    def _examined(self, draft: Draft, seen: Sighting) -> Finding | None:
+    def _examined(self, draft: Draft, seen: Symptoms) -> Discovery | None:
         if (kind := seen.kind) in self.findings:
             self.findings[kind].count += 1
             return None
@@ -72,7 +72,7 @@ class Exploration:
         for replay in range(_REPLAYS):
             log.info("replaying it, with its control")
             if (again := self._trials.confirm(declared)).is_reproduced:
-                self.findings[kind] = Finding(declared, again, is_flaky=replay > 0)
+                self.findings[kind] = Discovery(declared, again, is_flaky=replay > 0)
                 return self.findings[kind]
         self.false_alarms += 1
         return None

@@ -11,7 +11,7 @@ from kubefault.scenario.loader import load
 from kubefault.search.checkpoints import Checkpoints
 from kubefault.search.draft import Draft
 from kubefault.search.runner import Runner
-from kubefault.search.sighting import Sighting, has_started
+from kubefault.search.symptoms import Symptoms, has_started
 
 
 class LabTrials:
@@ -21,16 +21,16 @@ class LabTrials:
         self._checkpoints = Checkpoints()
         self._has_started = False
 
-    def screen(self, draft: Draft) -> Sighting:
+    def screen(self, draft: Draft) -> Symptoms:
         return self._run(draft, is_screening=True)
 
-    def confirm(self, draft: Draft) -> Sighting:
+    def confirm(self, draft: Draft) -> Symptoms:
         return self._run(draft, is_screening=False)
 
     def close(self) -> None:
         self._checkpoints.close()
 
-    def _run(self, draft: Draft, *, is_screening: bool) -> Sighting:
+    def _run(self, draft: Draft, *, is_screening: bool) -> Symptoms:
         """As under pytest, a trial that was lost to a failure of its lab is run again, once."""
         test = self._attempt(draft, is_screening=is_screening)
         self._has_started |= has_started(test)
@@ -39,7 +39,7 @@ class LabTrials:
             self._checkpoints.close()
             self._checkpoints = Checkpoints()
             test = self._attempt(draft, is_screening=is_screening)
-        seen = Sighting.of(test)
+        seen = Symptoms.of(test)
         log.info("%s: %s", seen.verdict, seen.reason.partition("\n")[0])
         return seen
 

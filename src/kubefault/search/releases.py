@@ -3,11 +3,11 @@
 import re
 
 from kubefault.errors import InvalidInput
-from kubefault.images import conda
-from kubefault.images.download import Download, text_if_any
+from kubefault.guests import conda
+from kubefault.host.download import Download, text_if_any
+from kubefault.host.environment import setting
 from kubefault.scenario.requirements import Limits
 from kubefault.settings import LabSpec, version_key
-from kubefault.site import setting
 
 _RANGE = re.compile(r"v?(1\.\d+(?:\.\d+)?)\.\.v?(1\.\d+(?:\.\d+)?)")
 

@@ -4,7 +4,7 @@ import shutil
 from contextlib import closing
 from pathlib import Path
 
-from kubefault.lab.template import Template
+from kubefault.lab.snapshot import LabSnapshot
 from kubefault.report.results import Identity, Result, result_of
 from kubefault.report.run_folder import RunFolder, new_run_id
 from kubefault.report.running_report import RunningReport
@@ -36,7 +36,7 @@ class Runner:
         folder = self.folder.new_test_folder(str(identity))
         shutil.copyfile(file, folder / "scenario.yaml.txt")
         plan = Plan(scenario.steps, scenario.reproduces)
-        attempt = Attempt(lambda: start or Checkpoint(Template(spec)), plan, folder)
+        attempt = Attempt(lambda: start or Checkpoint(LabSnapshot(spec)), plan, folder)
         with closing(attempt):
             if is_screening:
                 judgement = attempt.screen()

@@ -12,9 +12,9 @@ from kubefault.progress import log
 from kubefault.scenario.model import Scenario
 from kubefault.search.draft import Data, Draft
 from kubefault.search.flakiness import tries_for
-from kubefault.search.sighting import Sighting, Trials
+from kubefault.search.symptoms import Symptoms, Trials
 
-Run = Callable[[Draft], Sighting]
+Run = Callable[[Draft], Symptoms]
 Edit = tuple[str, Callable[[Draft], Draft]]
 
 _WHERE_IT_RUNS = {"provider", "os", "distro", "kubernetes"}
@@ -27,7 +27,7 @@ class NothingToShrink(KubefaultError):
     """The scenario does not fail."""
 
 
-def first_violation(run: Run, draft: Draft, tries: int) -> tuple[Sighting, bool]:
+def first_violation(run: Run, draft: Draft, tries: int) -> tuple[Symptoms, bool]:
     """And whether it took more than one trial."""
     verdicts = []
     for _ in range(tries):
@@ -44,7 +44,7 @@ class Shrinker:
         self,
         trials: Trials,
         draft: Draft,
-        seen: Sighting,
+        seen: Symptoms,
         check: str,
         *,
         is_flaky: bool,
@@ -120,7 +120,7 @@ class Shrinker:
         keeps_its_undos = _never_undone(draft.up_to([self._check])) <= self._never_undone
         return keeps_its_undos and named & self._own_pods <= _pods_made_by(draft)
 
-    def _fails_alike(self, seen: Sighting) -> bool:
+    def _fails_alike(self, seen: Symptoms) -> bool:
         return (
             seen.is_reproduced
             and seen.manner_of(self._check) == self._manner

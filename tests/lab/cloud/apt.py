@@ -5,10 +5,10 @@ import tempfile
 from email.utils import formatdate
 from pathlib import Path
 
-from kubefault.bundled import PROVISIONING
-from kubefault.digests import file_sha256
-from kubefault.images import programs
-from kubefault.images.cache import cached
+from kubefault.host import programs
+from kubefault.host.bundled import PROVISIONING
+from kubefault.host.cache import cached
+from kubefault.host.digests import file_sha256
 
 UNITS = {
     "lib/systemd/system/kubelet.service": PROVISIONING / "kubeadm/kubelet.service",

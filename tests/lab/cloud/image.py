@@ -3,10 +3,10 @@
 import struct
 from pathlib import Path
 
-from kubefault.digests import file_sha256
-from kubefault.images import programs
-from kubefault.images.cache import cached
-from kubefault.images.debian import PACKAGES, debian_system
+from kubefault.guests.debian import PACKAGES, debian_system
+from kubefault.host import programs
+from kubefault.host.cache import cached
+from kubefault.host.digests import file_sha256
 
 EXTRA = ["cloud-init", "e2fsprogs", "grub-pc-bin", "netplan.io"]
 SECTOR, PARTITION_START = 512, 2048

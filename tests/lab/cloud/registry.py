@@ -6,9 +6,9 @@ import tarfile
 import tempfile
 from pathlib import Path
 
-from kubefault.images.cache import cached
-from kubefault.images.debian import base_guest
-from kubefault.images.payload import write_images
+from kubefault.guests.debian import base_guest
+from kubefault.guests.payload import write_images
+from kubefault.host.cache import cached
 
 MANIFEST = "application/vnd.oci.image.manifest.v1+json"
 CONFIG = "application/vnd.oci.image.config.v1+json"

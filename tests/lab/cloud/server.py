@@ -9,7 +9,7 @@ from urllib.parse import unquote, urlsplit
 from cloud.apt import repository
 from cloud.image import published_image
 from cloud.registry import MANIFEST, registry
-from kubefault.images.conda import kubernetes_binaries
+from kubefault.guests.conda import kubernetes_binaries
 
 # Always the same, because the URL is part of a snapshot's name.
 PORT = 18632

@@ -7,7 +7,7 @@ from functools import cache
 from agreement.world import moments_of
 from kubefault.judge import history as h
 from kubefault.judge.claims import denial
-from kubefault.judge.conditions import Journal, ObjectIs, Shell
+from kubefault.judge.conditions import Journal, ObjectIs, ShellCondition
 from kubefault.record.processes import parse_processes
 from kubefault.record.question import as_question
 from kubefault.run.windows import finding_of
@@ -95,7 +95,7 @@ def _of_the_node(at, moment, leaves):
     left = [h.Leftover(kind="directory", node="node1", what=uid) for uid in moment.left_by]
     yield h.CensusTaken(at=at * 12, found=left)
     for leaf in leaves:
-        if isinstance(leaf, Shell):
+        if isinstance(leaf, ShellCondition):
             ran = _ask(leaf.shell, at if "MOMENT" in leaf.shell else 0)
             said = {"output": ran.stdout.strip(), "stderr": ran.stderr.strip()}
             yield h.ShellSeen(at=at, node="node1", script=leaf.shell, exit=ran.returncode, **said)

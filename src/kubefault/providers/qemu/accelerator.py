@@ -7,7 +7,7 @@ import time
 from pathlib import Path
 
 from kubefault.errors import LabError
-from kubefault.images.cache import cached
+from kubefault.host.cache import cached
 from kubefault.progress import log, stage
 from kubefault.providers.qemu.guests import Guest, escaped
 from kubefault.providers.qemu.machine import QemuMachine, qemu_version

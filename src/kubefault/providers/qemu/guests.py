@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from kubefault.images.cache import build_of
-from kubefault.images.cloud import cloud_image, image_source
-from kubefault.images.debian import kernel_command_line
-from kubefault.images.payload import guest_and_payload
-from kubefault.images.seed import login_seed
+from kubefault.guests.cloud import cloud_image, image_source
+from kubefault.guests.debian import kernel_command_line
+from kubefault.guests.payload import guest_and_payload
+from kubefault.guests.seed import login_seed
+from kubefault.host.cache import build_of
 from kubefault.settings import LabSpec
 
 OUTER_MAC = "52:54:00:12:34:56"

@@ -14,7 +14,7 @@ from typing import IO, Any
 from qemu.qmp import QMPClient, QMPError
 
 from kubefault.errors import LabError
-from kubefault.images import programs
+from kubefault.host import programs
 from kubefault.node.channel import Channel, Endpoint
 from kubefault.providers.base import PANIC, Command
 from kubefault.providers.tether import Tether

@@ -9,9 +9,9 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from kubefault.errors import GuestPanicked
-from kubefault.host import GB
-from kubefault.images import programs
-from kubefault.images.cache import build_of, cached, discard
+from kubefault.host import programs
+from kubefault.host.cache import build_of, cached, discard
+from kubefault.host.resources import GB
 from kubefault.progress import log, stage
 from kubefault.providers.base import Fleet
 from kubefault.providers.qemu.accelerator import ARGUMENTS, choose_accelerator

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import vagrant
 
-from kubefault.bundled import LAB
-from kubefault.images import programs
+from kubefault.host import programs
+from kubefault.host.bundled import LAB
 from kubefault.providers.base import Command
 
 _SECONDS = {"up": 3600, "snapshot": 900}

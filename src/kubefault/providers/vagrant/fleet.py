@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from kubefault.errors import LabError
-from kubefault.images import programs
-from kubefault.images.cache import acquire
+from kubefault.host import programs
+from kubefault.host.cache import acquire
+from kubefault.host.environment import private_address
 from kubefault.node.channel import Channel, Endpoint
 from kubefault.providers.base import Command
 from kubefault.providers.kept import kept_labs
 from kubefault.providers.tether import Tether
 from kubefault.providers.vagrant.driver import Driver
-from kubefault.site import private_address
 
 _LOGIN_SECONDS = 300
 

@@ -10,13 +10,14 @@ from typing import Self
 
 from pydantic import BaseModel
 
-from kubefault.bundled import LAB
-from kubefault.digests import digest
 from kubefault.errors import LabError
-from kubefault.images.box import built_box
-from kubefault.images.cache import build_of, cache_root, cached, discard
-from kubefault.images.debian import kernel_command_line
-from kubefault.images.download import Download, ensure_reachable
+from kubefault.guests.box import built_box
+from kubefault.guests.debian import kernel_command_line
+from kubefault.host.bundled import LAB
+from kubefault.host.cache import build_of, cache_root, cached, discard
+from kubefault.host.digests import digest
+from kubefault.host.download import Download, ensure_reachable
+from kubefault.host.environment import setting, settings_on_loopback, subnet
 from kubefault.progress import log, stage
 from kubefault.providers.base import Fleet
 from kubefault.providers.qemu.accelerator import choose_accelerator
@@ -24,7 +25,6 @@ from kubefault.providers.qemu.guests import guest_for
 from kubefault.providers.vagrant.driver import Driver
 from kubefault.providers.vagrant.fleet import VagrantFleet
 from kubefault.settings import LabSpec, node_name
-from kubefault.site import setting, settings_on_loopback, subnet
 
 _BOX_SETTINGS = ("BOX", "BOX_URL", "BOX_VERSION", "BOX_SHA256")
 

@@ -5,9 +5,9 @@ import tarfile
 import tempfile
 from pathlib import Path
 
-from kubefault.bundled import LAB, PROVISIONING
 from kubefault.errors import InvalidInput
-from kubefault.images.archive import as_root
+from kubefault.host.archive import as_root
+from kubefault.host.bundled import LAB, PROVISIONING
 from kubefault.judge.history import Began
 from kubefault.record.secrets.places import noted_in
 from kubefault.report.changes import tallies

@@ -19,7 +19,7 @@ from kubefault.judge.conditions import (
     Not,
     ObjectIs,
     SameContainers,
-    Shell,
+    ShellCondition,
     selection_of,
 )
 from kubefault.judge.history import History
@@ -92,13 +92,13 @@ class ConditionWriter:
 
     def _leaf(self, name: str, leaf: BaseCondition, asking: Asking) -> list[object]:
         match leaf:
-            case Shell(node=node) | Journal(node=node) if node != LAB_NODE:
+            case ShellCondition(node=node) | Journal(node=node) if node != LAB_NODE:
                 return ["unknowable", f"there is no node {node}"]
             case ObjectIs():
                 return self._objects(name, leaf, asking)
             case Gone():
                 return self._objects(name, ObjectIs(object=leaf.gone, count=0), asking)
-            case Shell():
+            case ShellCondition():
                 denied = ["denied", 1] * asking.is_denied
                 return ["script_says", for_this_node(leaf.shell), *_comparisons(leaf), *denied]
             case Journal():

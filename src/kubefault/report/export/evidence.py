@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-from kubefault.images.archive import add_bytes
+from kubefault.host.archive import add_bytes
 from kubefault.judge.history import Entry, Json
 from kubefault.record.secrets.files import text_members
 from kubefault.report.export.scrub import Scrubber

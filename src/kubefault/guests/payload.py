@@ -7,12 +7,12 @@ emulated CPU from receiving hundreds of megabytes over SSH.
 import shutil
 from pathlib import Path
 
-from kubefault.host import GB
-from kubefault.images import programs
-from kubefault.images.cache import cached
-from kubefault.images.conda import kubernetes_binaries
-from kubefault.images.containers import write_image, write_layer
-from kubefault.images.debian import BaseGuest, base_guest
+from kubefault.guests.conda import kubernetes_binaries
+from kubefault.guests.container_images import write_image, write_layer
+from kubefault.guests.debian import BaseGuest, base_guest
+from kubefault.host import programs
+from kubefault.host.cache import cached
+from kubefault.host.resources import GB
 from kubefault.progress import stage
 
 _FORMAT = "2"

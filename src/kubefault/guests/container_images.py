@@ -5,8 +5,8 @@ import tarfile
 from collections.abc import Sequence
 from pathlib import Path
 
-from kubefault.digests import file_sha256
-from kubefault.images.archive import add_bytes, as_root
+from kubefault.host.archive import add_bytes, as_root
+from kubefault.host.digests import file_sha256
 
 _PATH = "PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
 

@@ -4,9 +4,9 @@ import os
 import shutil
 from pathlib import Path
 
-from kubefault.images import programs
-from kubefault.images.cache import cached
-from kubefault.images.download import Download, fetch
+from kubefault.host import programs
+from kubefault.host.cache import cached
+from kubefault.host.download import Download, fetch
 
 _HOST_KEYRINGS = Path("/usr/share/keyrings")
 _KEYRING = "debian-archive-keyring.gpg"

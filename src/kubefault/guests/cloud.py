@@ -6,12 +6,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from kubefault.errors import LabError
-from kubefault.host import GB
-from kubefault.images import programs
-from kubefault.images.cache import cached
-from kubefault.images.download import Download, fetch, is_url, text_if_any
+from kubefault.host import programs
+from kubefault.host.cache import cached
+from kubefault.host.download import Download, fetch, is_url, text_if_any
+from kubefault.host.environment import setting
+from kubefault.host.resources import GB
 from kubefault.settings import LabSpec
-from kubefault.site import setting
 
 _CODENAMES = {"ubuntu-24.04": "noble", "ubuntu-22.04": "jammy"}
 _CHECKSUM = r"[0-9a-fA-F]{64}|[0-9a-fA-F]{128}"

@@ -11,10 +11,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Self
 
-from kubefault import site
 from kubefault.distros import DISTROS
-from kubefault.images.cache import cached
-from kubefault.images.conda import exact_version
+from kubefault.guests.conda import exact_version
+from kubefault.host import environment
+from kubefault.host.cache import cached
 from kubefault.lab.cluster import Cluster
 from kubefault.lab.evidence import showing_logs_on_error
 from kubefault.lab.needs import ensure_guest_can_fetch, ensure_needs_are_met
@@ -34,18 +34,18 @@ PROVIDERS: dict[str, Callable[[LabSpec, int], Provider]] = {
 _LIFETIME_SECONDS = 180 * 24 * 3600
 
 
-class Template:
+class LabSnapshot:
     def __init__(self, spec: LabSpec) -> None:
         ensure_needs_are_met(spec)
         if spec.is_built_here:
             spec = replace(spec, kubernetes=exact_version(spec.kubernetes))
         self.spec, self._distro = spec, DISTROS[spec.distro]
-        self._payload = None if spec.is_built_here else site.payload_folder()
+        self._payload = None if spec.is_built_here else environment.payload_folder()
         self.environment = {
             "KUBERNETES": spec.kubernetes,
             "NODES": str(spec.nodes),
-            "KUBEFAULT_SUBNET": site.subnet(),
-            **({} if spec.is_built_here else site.download_settings()),
+            "KUBEFAULT_SUBNET": environment.subnet(),
+            **({} if spec.is_built_here else environment.download_settings()),
         }
         inputs: list[str | Path] = [
             str(int(time.time() // _LIFETIME_SECONDS)),

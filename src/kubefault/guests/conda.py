@@ -9,11 +9,11 @@ from pathlib import Path
 from rattler import Client, Gateway, RepoDataRecord
 from rattler.package_streaming import download_to_path, extract, extract_tar_bz2
 
-from kubefault.digests import file_sha256
 from kubefault.errors import LabError
-from kubefault.host import GB
-from kubefault.images.cache import cache_root, cached, entry_for
-from kubefault.images.download import Download
+from kubefault.host.cache import cache_root, cached, entry_for
+from kubefault.host.digests import file_sha256
+from kubefault.host.download import Download
+from kubefault.host.resources import GB
 from kubefault.progress import stage
 from kubefault.settings import version_key
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from filelock import Timeout
 
-from kubefault.images.cache import cache_root, lock_named, seal_of
+from kubefault.host.cache import cache_root, lock_named, seal_of
 
 _ENTRY = re.compile(r".+-[0-9a-f]{12}(\.partial)?")
 

@@ -17,7 +17,7 @@ _GENERATED = re.compile(r"-[bcdfghj-np-tv-xz2-9]{5,10}\b")
 
 
 @dataclass(frozen=True)
-class Sighting:
+class Symptoms:
     """Of a trial that had no control, it is what would be seen if the control held."""
 
     verdict: Verdict
@@ -100,8 +100,8 @@ def _states(status: Data) -> Iterator[str]:
 class Trials(Protocol):
     """What a search needs of a lab."""
 
-    def screen(self, draft: Draft) -> Sighting:
+    def screen(self, draft: Draft) -> Symptoms:
         """A quick look, with no control. It can only say what is worth confirming."""
 
-    def confirm(self, draft: Draft) -> Sighting:
+    def confirm(self, draft: Draft) -> Symptoms:
         """Every step in one go, and the control, as `pytest` would run them."""

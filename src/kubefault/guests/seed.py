@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pycdlib
 
-from kubefault.images import programs
-from kubefault.images.cache import cached
+from kubefault.host import programs
+from kubefault.host.cache import cached
 
 _FORMAT = "1"
 

@@ -11,8 +11,8 @@ from pathlib import Path
 import httpx
 
 from kubefault.errors import LabError
+from kubefault.host.environment import setting
 from kubefault.progress import HEARTBEAT_SECONDS, log
-from kubefault.site import setting
 
 _SILENCE_SECONDS = 15
 _DOWNLOAD_SECONDS = 3 * 3600

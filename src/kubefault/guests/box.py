@@ -4,11 +4,11 @@ import json
 import tarfile
 from pathlib import Path
 
-from kubefault.host import GB
-from kubefault.images import programs
-from kubefault.images.archive import add_bytes
-from kubefault.images.cache import build_of, cached
-from kubefault.images.payload import guest_and_payload
+from kubefault.guests.payload import guest_and_payload
+from kubefault.host import programs
+from kubefault.host.archive import add_bytes
+from kubefault.host.cache import build_of, cached
+from kubefault.host.resources import GB
 from kubefault.progress import stage
 
 _VAGRANTFILE = Path(__file__).with_name("box.rb")

@@ -11,12 +11,12 @@ from functools import cache
 from pathlib import Path
 
 from kubefault.errors import LabError
-from kubefault.host import GB
-from kubefault.images import programs
-from kubefault.images.archive import packed
-from kubefault.images.cache import cached, entry_for
-from kubefault.images.download import Download, ensure_reachable
-from kubefault.images.keyring import debian_mirror, keyring_for
+from kubefault.guests.keyring import debian_mirror, keyring_for
+from kubefault.host import programs
+from kubefault.host.archive import packed
+from kubefault.host.cache import cached, entry_for
+from kubefault.host.download import Download, ensure_reachable
+from kubefault.host.resources import GB
 from kubefault.progress import stage
 
 SUITES = {"debian-13": "trixie", "debian-12": "bookworm"}

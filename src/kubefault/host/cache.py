@@ -10,10 +10,10 @@ import platformdirs
 from filelock import FileLock, Timeout
 from pydantic import ValidationError
 
-from kubefault.digests import digest
 from kubefault.errors import LabError
-from kubefault.host import GB, free_disk
-from kubefault.images.seal import Seal
+from kubefault.host.digests import digest
+from kubefault.host.resources import GB, free_disk
+from kubefault.host.seal import Seal
 from kubefault.progress import log, stage
 
 _OTHER_RUN_SECONDS = 3600

@@ -1,1 +1,0 @@
-"""What a guest is made from, and the cache that keeps it."""
