@@ -10,6 +10,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from unittest.mock import patch
 
+from kubefault.providers.qemu.guests import guest_for
+
 from benchmark.by_hand import POD, READS, TRIALS
 from benchmark.figures import Figure, seconds_each
 from kubefault.guests.box import built_box
@@ -18,11 +20,10 @@ from kubefault.guests.payload import guest_and_payload
 from kubefault.host.cache import cache_root
 from kubefault.lab.cluster import Cluster
 from kubefault.lab.snapshot import LabSnapshot
+from kubefault.lab.spec import LabSpec
 from kubefault.progress import stage
 from kubefault.providers.qemu.accelerator import choose_accelerator
-from kubefault.providers.qemu.guests import guest_for
 from kubefault.record.api import PODS
-from kubefault.settings import LabSpec
 
 _SPEC = LabSpec()
 

@@ -10,9 +10,9 @@ from benchmark.memory import megabytes
 from kubefault.judge.conditions import ShellCondition
 from kubefault.judge.history import History
 from kubefault.lab.snapshot import LabSnapshot
+from kubefault.lab.spec import LabSpec
 from kubefault.progress import stage
 from kubefault.record.observer import Observer
-from kubefault.settings import LabSpec
 
 # On every CPU, so that a sample finds none idle.
 _WORK = "for _ in $(seq $(nproc)); do head -c 300M /dev/zero | sha256sum & done; wait"

@@ -62,6 +62,8 @@ fi
 admit_root
 keep_the_journal
 stop_timers
+# The disk may be larger than the image that it was made from.
+[[ -z ${KUBEFAULT_DISK:-} ]] || /usr/lib/systemd/systemd-growfs /
 swapoff -a
 [[ ! -e /etc/fstab ]] || sed -i '/\sswap\s/d' /etc/fstab
 wait_until 60 has_address

@@ -4,8 +4,13 @@ set -euo pipefail
 cd "$(dirname "$0")"
 source lib/common.sh
 source lib/downloads.sh
-source lib/runtime.sh
+source lib/health.sh
+source lib/network.sh
+# shellcheck source=containerd/runtime.sh
+source "${RUNTIME:-containerd}/runtime.sh"
 source kubeadm/config.sh
+
+KUBELET_UNIT=kubelet.service
 
 install_from_binaries() {
     ln -sf "$PAYLOAD"/bin/{kubelet,kubeadm,kubectl} /usr/bin/
@@ -29,26 +34,12 @@ install_from_apt() {
     apt-mark hold kubelet kubeadm kubectl
 }
 
-configure_runtime() {
-    write_cni_config /etc/cni/net.d
-    write_registry_mirror /etc/containerd/certs.d
-    if [[ -n $PROXY ]]; then
-        proxy_variables >/etc/containerd/proxy.env
-        updated /etc/systemd/system/containerd.service.d/proxy.conf \
-            <<<$'[Service]\nEnvironmentFile=/etc/containerd/proxy.env' || true
-    fi
-    systemctl enable containerd.service kubelet.service
-    if containerd_config true /etc/cni/net.d | updated /etc/containerd/config.toml; then
-        systemctl restart containerd.service
-    fi
-}
-
 # An etcd image that was handed in holds this system's own etcd, whatever kubeadm would choose.
 own_etcd_tag() {
     [[ -e $PAYLOAD/images/kubeadm/etcd.tar ]] || return 0
     local tag
     tag=$(etcd --version | sed -n 's/^etcd Version: //p')-0
-    ctr -n k8s.io images tag --force registry.k8s.io/etcd:{lab,"$tag"} >/dev/null
+    tag_image registry.k8s.io/etcd:{lab,"$tag"}
     echo "$tag"
 }
 
@@ -56,19 +47,23 @@ own_etcd_tag() {
 init() {
     import_images '*.tar' '*/*.tar'
     init_config "$(own_etcd_tag)" >/etc/kubeadm.yaml
-    kubeadm init --config /etc/kubeadm.yaml --skip-phases preflight,addon/coredns --skip-token-print
+    refuse_unknown_keys /etc/kubeadm.yaml
+    watched kubeadm init --config /etc/kubeadm.yaml --skip-phases preflight,addon/coredns --skip-token-print
     use_kubeconfig /etc/kubernetes/admin.conf
 }
 
 join() {
     import_images '*.tar' 'workload/*.tar' kubeadm/kube-proxy.tar
     join_config >/etc/kubeadm.yaml
-    kubeadm join --config /etc/kubeadm.yaml --skip-phases preflight
+    watched kubeadm join --config /etc/kubeadm.yaml --skip-phases preflight
 }
 
+ensure_pod_network
 ensure_runtime
 if [[ -x $PAYLOAD/bin/kubeadm ]]; then install_from_binaries; else install_from_apt; fi
-configure_runtime
+write_cni_config /etc/cni/net.d
+start_runtime /etc/cni/net.d
+systemctl enable "$KUBELET_UNIT"
 if [[ ! -e /etc/kubernetes/kubelet.conf ]]; then
     if ((NODE == 1)); then init; else join; fi
 fi

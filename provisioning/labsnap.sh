@@ -4,11 +4,12 @@ set -euo pipefail
 cd "$(dirname "$0")"
 source lib/common.sh
 source lib/downloads.sh
-source lib/runtime.sh
+source lib/network.sh
+source containerd/runtime.sh
 
 snap_file=/var/lib/kubefault/labsnap.snap
 data=/var/snap/labsnap/current
-export CONTAINERD_ADDRESS=/var/snap/labsnap/common/run/containerd.sock
+RUNTIME_SOCKET=/var/snap/labsnap/common/run/containerd.sock
 
 # The shim is the one binary that must come and go with a revision. The others stay outside,
 # because the snap's size sets the cost of each refresh.
@@ -29,7 +30,7 @@ write_args() {
     echo "--node-ip=$NODE_IP" >>"$data/args/kubelet"
     echo "--advertise-address=$NODE_IP" >>"$data/args/kube-apiserver"
     proxy_variables >>"$data/args/containerd-env"
-    containerd_config false "$data/args/cni-network" >"$data/args/containerd-template.toml"
+    runtime_config false "$data/args/cni-network" >"$data/args/containerd-template.toml"
     write_cni_config "$data/args/cni-network"
     write_registry_mirror /etc/containerd/certs.d
 }
@@ -87,6 +88,7 @@ join_cluster() {
     write_kubeconfig "$API_IP" "token: '$JOIN_TOKEN'"
 }
 
+ensure_pod_network
 ensure_runtime
 ensure_packages etcd-server openssl squashfs-tools
 ensure_binaries kubelet kubectl kube-{apiserver,controller-manager,scheduler}

@@ -5,11 +5,11 @@ set -euo pipefail
 cd "$(dirname "$0")"
 source lib/common.sh
 source lib/downloads.sh
-source lib/runtime.sh
+source containerd/runtime.sh
 
 data=/var/snap/microk8s/current
 microk8s=/snap/bin/microk8s
-export CONTAINERD_ADDRESS=/var/snap/microk8s/common/run/containerd.sock
+RUNTIME_SOCKET=/var/snap/microk8s/common/run/containerd.sock
 
 # What `snap download` wrote: MicroK8s, its base and snapd, each with its assertion.
 install_handed_in() {

@@ -3,7 +3,7 @@
 import logging
 
 from kubefault.guests.payload import guest_and_payload
-from kubefault.settings import LabSpec
+from kubefault.lab.spec import LabSpec
 
 logging.basicConfig(level=logging.INFO, format="%(message)s")
 guest_and_payload(LabSpec.os, LabSpec.kubernetes)

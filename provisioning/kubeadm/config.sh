@@ -3,31 +3,54 @@
 
 config_api=v1beta$((MINOR >= 31 ? 4 : 3))
 pki=/etc/kubernetes/pki
+# What a lab's `kubeadm_config` has left, if anything.
+own=/etc/kubefault/kubeadm
 
-# extra_args NAME=VALUE...: a map up to v1beta3, and a list from v1beta4.
+# extra_args OF NAME=VALUE...: with the user's, which win. A map up to v1beta3, and then a list.
 extra_args() {
-    local pair
-    for pair; do
-        if [[ $config_api == v1beta3 ]]; then
-            echo "    ${pair%%=*}: \"${pair#*=}\""
-        else
-            echo "    - {name: ${pair%%=*}, value: \"${pair#*=}\"}"
-        fi
+    local pair name value format='    - {name: "%s", value: %s}\n'
+    [[ $config_api != v1beta3 ]] || format='    "%s": %s\n'
+    {
+        for pair in "${@:2}"; do
+            grep -qs "^${pair%%=*}=" "$own/$1.args" || echo "${pair%%=*}=\"${pair#*=}\""
+        done
+        [[ ! -e $own/$1.args ]] || cat "$own/$1.args"
+    } | while IFS='=' read -r name value; do
+        # shellcheck disable=SC2059
+        printf "$format" "$name" "$value"
     done
+}
+
+# with_own KIND: the document on the standard input, with the user's settings merged into it.
+with_own() {
+    if [[ -e $own/$1.merge ]]; then
+        kubectl patch --local -f - -o json --type merge --patch-file "$own/$1.merge" |
+            kubectl patch --local -f - -o yaml --type json --patch-file "$own/$1.append"
+    else
+        cat
+    fi
+}
+
+# refuse_unknown_keys FILE: kubeadm itself only warns of them.
+refuse_unknown_keys() {
+    [[ -d $own ]] || return 0
+    local said
+    said=$(kubeadm config images list --config "$1" 2>&1 >/dev/null) || die "$said"
+    ! said=$(grep -oE 'unknown field .*' <<<"$said") || die "kubeadm_config: $said"
 }
 
 bootstrap_token() {
     echo "${JOIN_TOKEN:0:6}.${JOIN_TOKEN:6:16}"
 }
 
-# node_registration KUBELET_ARG...
+# node_registration KIND KUBELET_ARG...
 node_registration() {
     cat <<EOF
 nodeRegistration:
-  criSocket: unix:///run/containerd/containerd.sock
+  criSocket: unix://$RUNTIME_SOCKET
   taints: []
   kubeletExtraArgs:
-$(extra_args node-ip="$NODE_IP" "$@")
+$(extra_args "$1" node-ip="$NODE_IP" "${@:2}")
 EOF
     [[ $config_api == v1beta3 ]] ||
         echo 'timeouts: {controlPlaneComponentHealthCheck: 10m, kubernetesAPICall: 5m}'
@@ -39,44 +62,50 @@ EOF
 # init_config [ETCD_TAG]
 init_config() {
     local certificate=("tls-cert-file=$pki/apiserver.crt" "tls-private-key-file=$pki/apiserver.key")
-    local ecdsa='encryptionAlgorithm: ECDSA-P256' api_server_patience='' component_args
+    local ecdsa='encryptionAlgorithm: ECDSA-P256' api_server_patience=''
     if [[ $config_api == v1beta3 ]]; then
         ecdsa='featureGates: {PublicKeysECDSA: true}'
         api_server_patience='timeoutForControlPlane: 10m'
     fi
-    component_args=$(extra_args leader-elect=false authentication-skip-lookup=true "${certificate[@]}")
-    cat <<EOF
+    local component_args=(leader-elect=false authentication-skip-lookup=true "${certificate[@]}")
+    with_own InitConfiguration <<EOF
 apiVersion: kubeadm.k8s.io/$config_api
 kind: InitConfiguration
 localAPIEndpoint: {advertiseAddress: $NODE_IP}
 bootstrapTokens: [{token: "$(bootstrap_token)"}]
 patches: {directory: $PWD/kubeadm/patches}
-$(node_registration "${certificate[@]}")
----
+$(node_registration InitConfiguration "${certificate[@]}")
+EOF
+    echo ---
+    with_own ClusterConfiguration <<EOF
 apiVersion: kubeadm.k8s.io/$config_api
 kind: ClusterConfiguration
 kubernetesVersion: $(kubeadm version -o short)
 $ecdsa
 networking: {podSubnet: 10.244.0.0/16}
 etcd:
-  local: {imageTag: "${1:-}"}
+  local:
+    imageTag: "${1:-}"
+    extraArgs:
+$(extra_args etcd | sed 's/^/  /')
 apiServer:
   certSANs: [127.0.0.1]
   $api_server_patience
   extraArgs:
-$(extra_args watch-cache=false)
+$(extra_args apiServer watch-cache=false)
 controllerManager:
   extraArgs:
-$component_args
+$(extra_args controllerManager "${component_args[@]}")
 scheduler:
   extraVolumes: [{name: pki, hostPath: $pki, mountPath: $pki, readOnly: true}]
   extraArgs:
-$component_args
+$(extra_args scheduler "${component_args[@]}")
 EOF
+    [[ ! -e $own/components.yaml ]] || cat "$own/components.yaml"
 }
 
 join_config() {
-    cat <<EOF
+    with_own JoinConfiguration <<EOF
 apiVersion: kubeadm.k8s.io/$config_api
 kind: JoinConfiguration
 discovery:
@@ -84,6 +113,6 @@ discovery:
     apiServerEndpoint: $API_IP:6443
     token: "$(bootstrap_token)"
     unsafeSkipCAVerification: true
-$(node_registration)
+$(node_registration JoinConfiguration)
 EOF
 }

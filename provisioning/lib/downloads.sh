@@ -56,16 +56,6 @@ proxy_variables() {
     [[ -z $PROXY ]] || printf '%s\n' HTTP{,S}_PROXY="$PROXY" NO_PROXY="$UNPROXIED"
 }
 
-# write_registry_mirror DIRECTORY: containerd reads it at each pull.
-write_registry_mirror() {
-    local registry
-    [[ -n ${KUBEFAULT_REGISTRY_MIRROR:-} ]] || return 0
-    for registry in docker.io quay.io registry.k8s.io; do
-        mkdir -p "$1/$registry"
-        printf 'server = "%s"\n\n[host."%s"]\n' "$KUBEFAULT_REGISTRY_MIRROR"{,} >"$1/$registry/hosts.toml"
-    done
-}
-
 is_offline() {
     [[ -z $PROXY && ! -s /etc/resolv.conf ]]
 }

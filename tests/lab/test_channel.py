@@ -6,7 +6,7 @@ import pytest
 
 from kubefault.errors import LabError
 from kubefault.lab.snapshot import LabSnapshot
-from kubefault.settings import LabSpec
+from kubefault.lab.spec import LabSpec
 
 pytestmark = pytest.mark.lab
 

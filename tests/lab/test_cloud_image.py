@@ -3,7 +3,7 @@
 import pytest
 from cloud.server import serving
 
-from kubefault.settings import DEFAULT_KUBERNETES
+from kubefault.lab.spec import DEFAULT_KUBERNETES
 
 pytestmark = pytest.mark.lab
 

@@ -16,8 +16,8 @@ from waiting import until
 
 from kubefault.faults import Shell
 from kubefault.host.environment import subnet
+from kubefault.lab.spec import DEFAULT_KUBERNETES
 from kubefault.record.api import Api
-from kubefault.settings import DEFAULT_KUBERNETES
 
 pytestmark = pytest.mark.providers
 DISTROS = ["labsnap", "kubeadm"]

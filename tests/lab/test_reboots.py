@@ -9,8 +9,8 @@ from kubefault.faults import AddKernelArgs, CutPower
 from kubefault.guests.conda import kubernetes_binaries
 from kubefault.host.digests import file_sha256
 from kubefault.lab.snapshot import LabSnapshot
+from kubefault.lab.spec import LabSpec
 from kubefault.node.boot import current_boot, wait_for_next_boot
-from kubefault.settings import LabSpec
 
 pytestmark = pytest.mark.lab(distro="kubeadm")
 

@@ -9,8 +9,8 @@ from kubefault.cli import main
 from kubefault.host.bundled import SCENARIOS
 from kubefault.judge.history import Began
 from kubefault.lab.snapshot import LabSnapshot
+from kubefault.lab.spec import LabSpec
 from kubefault.report.stored import find_runs, load_run
-from kubefault.settings import LabSpec
 
 pytestmark = pytest.mark.lab
 

@@ -10,7 +10,7 @@ from kubefault.guests.container_images import write_image
 from kubefault.guests.debian import base_guest
 from kubefault.host.archive import add_bytes
 from kubefault.host.digests import file_sha256
-from kubefault.settings import DEFAULT_KUBERNETES
+from kubefault.lab.spec import DEFAULT_KUBERNETES
 
 pytestmark = pytest.mark.lab
 

@@ -11,8 +11,8 @@ from kubefault.errors import GuestPanicked
 from kubefault.guests import debian
 from kubefault.lab import snapshot
 from kubefault.lab.snapshot import LabSnapshot
+from kubefault.lab.spec import LabSpec
 from kubefault.providers.qemu import provider
-from kubefault.settings import LabSpec
 
 pytestmark = pytest.mark.lab
 

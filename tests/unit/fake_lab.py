@@ -13,9 +13,9 @@ from types import SimpleNamespace
 from fake_api import FakeApi
 
 from kubefault.errors import LabError
+from kubefault.lab.spec import LabSpec
 from kubefault.node.channel import Completed
 from kubefault.node.node import Node
-from kubefault.settings import LabSpec
 
 DELAY = 0.25
 

@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 
 from kubefault.cli import bisecting, main
 from kubefault.guests import conda
+from kubefault.lab.spec import LabSpec
 from kubefault.search import releases
 from kubefault.search.bisect import Bisection, NoChange, ReleaseVerdict
-from kubefault.settings import LabSpec
 
 RELEASES = ["1.29.4", "1.30.3", "1.31.4", "1.32.2", "1.32.3", "1.33.2", "1.34.3"]
 

@@ -14,7 +14,7 @@ from kubefault.errors import LabError
 from kubefault.guests.cloud import cloud_image, image_source
 from kubefault.host import environment
 from kubefault.lab.snapshot import LabSnapshot, os_named
-from kubefault.settings import LabSpec
+from kubefault.lab.spec import LabSpec
 
 CONTENT = b"disk" * 128
 

@@ -10,8 +10,8 @@ from recordings import adding, altered, recorded, until, without
 
 from kubefault.judge.history import Checked, FaultBegan, FaultReport, KnownBug, Trouble
 from kubefault.judge.verdict import at_best, judge, needs_control
+from kubefault.lab.spec import LabSpec
 from kubefault.report.results import Identity, result_of
-from kubefault.settings import LabSpec
 
 BROKEN = recorded("duplicates")
 CONTROL = recorded("duplicates-control")

@@ -5,9 +5,9 @@ import pytest
 from kubefault.errors import LabError
 from kubefault.guests import debian
 from kubefault.guests.conda import choose_version
+from kubefault.lab.spec import DEFAULT_KUBERNETES, LabSpec
 from kubefault.scenario.model import Reproduces
 from kubefault.scenario.requirements import Requirements
-from kubefault.settings import DEFAULT_KUBERNETES, LabSpec
 
 RELEASES = ["1.32.10", "1.9.11", "1.30.2", "1.32.3", "1.29.0", "1.34.1"]
 

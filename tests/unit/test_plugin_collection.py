@@ -2,7 +2,7 @@
 
 import pytest
 
-from kubefault.settings import DEFAULT_KUBERNETES, LabSpec
+from kubefault.lab.spec import DEFAULT_KUBERNETES, LabSpec
 
 DEFAULT = LabSpec().label
 

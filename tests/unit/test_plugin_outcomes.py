@@ -2,7 +2,7 @@
 
 import pytest
 
-from kubefault.settings import LabSpec
+from kubefault.lab.spec import LabSpec
 
 # What `git bisect run` skips a commit for.
 CANNOT_TELL = 125

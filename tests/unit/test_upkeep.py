@@ -15,7 +15,7 @@ from kubefault.host import cache as cache_module
 from kubefault.host import programs, resources
 from kubefault.host.cache import cached, entry_for, lock_named, seal_of
 from kubefault.lab.snapshot import LabSnapshot
-from kubefault.settings import LabSpec
+from kubefault.lab.spec import LabSpec
 
 LONG_AGO = (time.time() - 31 * 24 * 3600,) * 2
 

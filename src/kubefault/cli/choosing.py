@@ -7,10 +7,12 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from kubefault.errors import InvalidInput, unknown_word
+from kubefault.lab.flags import SETTINGS, checked, flag_of
+from kubefault.lab.placement import placements
+from kubefault.lab.spec import LabSpec
 from kubefault.scenario.model import Scenario
 from kubefault.scenario.requirements import Requirements
 from kubefault.schema import first_problem
-from kubefault.settings import SETTINGS, LabSpec, checked
 
 REPORTS = Path("reports")
 
@@ -58,7 +60,7 @@ def chosen_variant(
 
 def setting_options(parser: ArgumentParser, names: Iterable[str]) -> None:
     for name in names:
-        parser.add_argument(f"--{name}", f"--lab-{name}", help=SETTINGS[name])
+        parser.add_argument(f"--{flag_of(name)}", f"--lab-{flag_of(name)}", help=SETTINGS[name])
 
 
 def asked_settings(options: Namespace, names: Iterable[str]) -> dict[str, str]:
@@ -77,11 +79,11 @@ def chosen_lab(options: Namespace) -> LabSpec:
 def the_one_lab(lab: Mapping[str, object], asked: Mapping[str, str]) -> LabSpec:
     """`lab` is as in a scenario file."""
     try:
-        placement, *others = Requirements.model_validate(lab).placements(asked)
+        placement, *others = placements(Requirements.model_validate(lab), asked)
     except ValidationError as error:
         raise InvalidInput(first_problem(error)[1]) from None
     if others:
-        raise InvalidInput("--kubernetes: a lab has one version")
+        raise InvalidInput("a lab has one version of Kubernetes, and one of its runtime")
     if placement.obstacle:
         raise InvalidInput(f"the scenario {placement.obstacle}")
     return placement.spec

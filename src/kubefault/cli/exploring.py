@@ -20,6 +20,7 @@ from kubefault.cli.searching import (
     search_options,
 )
 from kubefault.errors import InvalidInput, LabError
+from kubefault.lab.flags import SETTINGS
 from kubefault.progress import log
 from kubefault.report.stored import StoredTrial
 from kubefault.scenario.loader import load
@@ -32,7 +33,6 @@ from kubefault.search.plans import Repertoire
 from kubefault.search.runner import Runner
 from kubefault.search.shrink import Shrinker
 from kubefault.search.symptoms import Trials
-from kubefault.settings import SETTINGS
 
 
 def explore_options(parser: ArgumentParser) -> None:

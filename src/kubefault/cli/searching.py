@@ -14,13 +14,13 @@ from kubefault.cli.choosing import (
     the_one_lab,
 )
 from kubefault.errors import InvalidInput
+from kubefault.lab.flags import SETTINGS
 from kubefault.scenario.loader import PLACEHOLDER
 from kubefault.scenario.model import Scenario
 from kubefault.scenario.requirements import Requirements
 from kubefault.schema import Seconds, first_problem
 from kubefault.search.draft import Data, Draft
 from kubefault.search.shrink import Shrinker
-from kubefault.settings import SETTINGS
 
 
 def search_options(parser: ArgumentParser, budget: str) -> None:
@@ -50,8 +50,10 @@ def pinned(lab: Data, asked: Mapping[str, str]) -> Data:
     pins: Data = {"distro": spec.distro, "kubernetes": spec.kubernetes}
     if "os" in asked:
         pins["os"] = spec.os
-    if spec.images:
-        pins["images"] = list(map(str, spec.images))
+    if spec.runtime_version:
+        pins["runtime"] = spec.runtime_version
+    if "oci_runtime" in asked:
+        pins["oci_runtime"] = spec.oci_runtime
     return Requirements.model_validate(lab).plain() | pins
 
 

@@ -17,13 +17,13 @@ from kubefault.cli.searching import (
     search_options,
 )
 from kubefault.errors import InvalidInput, unknown_word
+from kubefault.lab.flags import SETTINGS
 from kubefault.progress import log
 from kubefault.scenario.loader import load
 from kubefault.search.flakiness import HOLDS_IF_FLAKY, is_race
 from kubefault.search.lab_trials import LabTrials
 from kubefault.search.runner import Runner
 from kubefault.search.shrink import NothingToShrink, Shrinker, first_violation
-from kubefault.settings import SETTINGS
 
 
 def shrink_options(parser: ArgumentParser) -> None:

@@ -1,8 +1,16 @@
-"""Ways to turn a bare guest into a Kubernetes node."""
+"""Ways to turn a bare guest into a node, from the entry point group `kubefault.distros`."""
+
+from functools import cache
 
 from kubefault.distros.base import Distro
-from kubefault.distros.kubeadm import Kubeadm
-from kubefault.distros.microk8s import Microk8s
-from kubefault.distros.snap import Labsnap
+from kubefault.host.plugins import by_name, offered
+from kubefault.node.layout import Layout, RuntimeLayout
 
-DISTROS: dict[str, Distro] = {d.name: d for d in (Kubeadm(), Labsnap(), Microk8s())}
+__all__ = ["Distro", "Layout", "RuntimeLayout"]
+
+DEFAULT_DISTRO = "kubeadm"
+
+
+@cache
+def known_distros() -> dict[str, Distro]:
+    return by_name("distro", [kind() for kind in offered("distro")])

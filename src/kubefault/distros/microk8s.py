@@ -3,20 +3,27 @@
 import base64
 import re
 
-from kubefault.distros.snap import SnapDistro, snap_layout
+from kubefault.distros.snap import SnapDistro
 from kubefault.errors import LabError
+from kubefault.guests.systems import Guest
 from kubefault.host.download import Download
 from kubefault.node.node import Node
-from kubefault.settings import LabSpec
-
-_EMPTY_CONFIG = "apiVersion: kubelet.config.k8s.io/v1beta1\nkind: KubeletConfiguration\n"
+from kubefault.node.programs import COMPONENTS
 
 
 class Microk8s(SnapDistro):
     name = "microk8s"
     handed_in_as = "snaps"
-    runtime_config = "/var/snap/microk8s/current/args/containerd-template.toml"
-    layout = snap_layout("microk8s")
+    fixed_components = COMPONENTS
+    needs_network = True
+
+    def refusal(self, guest: Guest) -> str:
+        if not guest.is_built_here:
+            return ""
+        return (
+            f"microk8s needs the snap store and a registry, and the {guest.os} guest has no "
+            "network; use --lab-os=ubuntu-24.04, or --lab-distro=labsnap"
+        )
 
     def own_download(self, version: str) -> Download:
         return Download(
@@ -25,14 +32,6 @@ class Microk8s(SnapDistro):
             "hand in snaps/ in KUBEFAULT_PAYLOAD, or use --lab-distro=labsnap",
             any_answer=True,
         )
-
-    def configure(self, node: Node, spec: LabSpec) -> None:
-        if spec.kubelet_config:
-            # MicroK8s has only flags, and with a file the kubelet's default for this one changes.
-            node.write(self.layout.kubelet_config, _EMPTY_CONFIG)
-            flags = f"--config={self.layout.kubelet_config}", "--authorization-mode=AlwaysAllow"
-            self.add_kubelet_flags(node, flags)
-        super().configure(node, spec)
 
     def reports(self, node: Node) -> dict[str, bytes]:
         # It exits 1 if a service is down, which is when its report matters most.

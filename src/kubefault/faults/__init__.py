@@ -1,7 +1,6 @@
 """The faults. Other packages add theirs through the entry point group `kubefault.faults`."""
 
 from functools import cache
-from importlib.metadata import entry_points
 
 from kubefault.faults.apparmor import DenySignals, UnloadProfile
 from kubefault.faults.base import Fault
@@ -21,6 +20,7 @@ from kubefault.faults.shell import Shell
 from kubefault.faults.snap import SnapRefresh
 from kubefault.faults.storage import CorruptFile, FillDisk, FuseMount, RemoveFile, WriteFile
 from kubefault.faults.swap import SwapBinary
+from kubefault.host.plugins import by_name, offered
 
 __all__ = [
     "AddKernelArgs",
@@ -56,5 +56,4 @@ __all__ = [
 @cache
 def known_faults() -> dict[str, type[Fault]]:
     own = [globals()[name] for name in __all__ if name != "Fault"]
-    added = [entry.load() for entry in entry_points(group="kubefault.faults")]
-    return {fault.name: fault for fault in [*added, *own]}
+    return by_name("fault", [*own, *offered("fault")])

@@ -105,9 +105,9 @@ container_label() {
     fail "the pod's containers have no profile to replace"
 }
 
-# It is runc that signals a container, and from AppArmor 4 it has a label of its own.
+# It is runc or crun that signals a container, and from AppArmor 4 it has a label of its own.
 runtime_label() {
-    if is_loaded runc; then echo runc; else echo unconfined; fi
+    if is_loaded "$OCI_RUNTIME"; then echo "$OCI_RUNTIME"; else echo unconfined; fi
 }
 
 peer_label() {

@@ -5,7 +5,7 @@ find_process() {
     local pid
     case $PROCESS in
     kubelet) pid=$(pgrep -xo 'kubelet|kubelite') ;;
-    runtime) pid=$(pgrep -xo containerd) ;;
+    runtime) pid=$(pgrep -xo "$RUNTIME_PROCESS") ;;
     shim) read -r pid _ < <(pod_sandbox) ;;
     container) pid=$(first_container) ;;
     # The kernel keeps 15 characters of a name.
@@ -23,7 +23,7 @@ pod_sandbox() {
             echo "$pid ${BASH_REMATCH[1]}"
             return
         fi
-    done < <(pgrep -a '^containerd-shim')
+    done < <(pgrep -ax "${RUNTIME_SHIM:0:15}")
     return 1
 }
 

@@ -12,7 +12,7 @@ inject() {
     local answer
     answer=$(printf '\0\0\0\0\x42\x0a\x40%s' "$(<"$STATE/sandbox")" |
         curl --silent --show-error --noproxy '*' --http2-prior-knowledge \
-            --unix-socket "$CONTAINERD_ADDRESS" --header 'content-type: application/grpc' \
+            --unix-socket "$RUNTIME_SOCKET" --header 'content-type: application/grpc' \
             --data-binary @- --output /dev/null --dump-header - \
             http://localhost/runtime.v1.RuntimeService/StopPodSandbox)
     [[ $answer == *'grpc-status: 0'* ]] || fail "the runtime answered: $answer"

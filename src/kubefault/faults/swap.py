@@ -1,14 +1,16 @@
 """Another kubelet or runtime, on a node that is not drained."""
 
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
-from kubefault.distros.base import PROGRAMS_SCRIPT
 from kubefault.faults.base import Fault, Target
 from kubefault.faults.paths import NodePath, resolved
 from kubefault.guests.conda import kubernetes_binaries
+from kubefault.node.programs import PROGRAMS_SCRIPT, Component
+from kubefault.runtimes import known_runtimes
+from kubefault.runtimes.containerd import RELEASE_SCRIPT
 from kubefault.schema import Text, matching, problem
 
 
@@ -17,12 +19,12 @@ class SwapBinary(Fault):
 
     name = "swap-binary"
     script = Path(__file__).with_name("swap-binary.sh")
-    helpers = (PROGRAMS_SCRIPT,)
+    helpers = (PROGRAMS_SCRIPT, RELEASE_SCRIPT)
     seconds = 600
 
-    component: Literal["kubelet", "containerd", "shim", "runc"] = Field(description="Which.")
-    version: Annotated[Text, matching(r"\d+\.\d+\.\d+", "a release, such as 1.31.4")] | None = (
-        Field(None, description="A release of the kubelet, from conda-forge.")
+    component: Component = Field(description="Which.")
+    version: Annotated[Text, matching(r"\d+\.\d+(\.\d+)?", "a release, such as 1.31.4")] | None = (
+        Field(None, description="A release of the kubelet, or of containerd with its shim.")
     )
     file: NodePath | None = Field(None, description="Or a program that is on the node.")
 
@@ -30,12 +32,20 @@ class SwapBinary(Fault):
     def _has_one_source(self) -> Self:
         if (self.version is None) == (self.file is None):
             raise problem("swap-binary takes either `version` or `file`")
-        if self.version and self.component != "kubelet":
-            raise problem(f"`version` is for the kubelet; give {self.component} a `file`")
+        if self.version and self.component not in ("kubelet", *known_runtimes()):
+            raise problem(f"{self.component} has no `version` of its own; give it a `file`")
+        if self.component == "kubelet" and self.version and self.version.count(".") < 2:
+            raise problem(f"{self.version!r} is not a release, such as 1.31.4", "version")
         return self
 
     def uploads(self) -> dict[str, Path]:
-        return {"program": kubernetes_binaries(self.version) / "kubelet"} if self.version else {}
+        if not self.version:
+            return {}
+        if self.component == "kubelet":
+            return {"program": kubernetes_binaries(self.version) / "kubelet"}
+        runtime = known_runtimes()[self.component]
+        folder = runtime.programs(self.version)
+        return {"program": folder / runtime.layout.process, "shim": folder / runtime.layout.shim}
 
     def environment(self, target: Target) -> dict[str, str]:
         return super().environment(target) | {"FILE": resolved(self.file or "", target.layout)}

@@ -6,24 +6,24 @@ from dataclasses import replace
 from pathlib import Path
 
 from kubefault.errors import LabError
+from kubefault.guests.systems import ARCHITECTURE, Guest
 from kubefault.host import programs
 from kubefault.host.cache import cached
 from kubefault.host.download import Download, fetch, is_url, text_if_any
 from kubefault.host.environment import setting
 from kubefault.host.resources import GB
-from kubefault.settings import LabSpec
 
 _CODENAMES = {"ubuntu-24.04": "noble", "ubuntu-22.04": "jammy"}
 _CHECKSUM = r"[0-9a-fA-F]{64}|[0-9a-fA-F]{128}"
 _LEAST_BYTES = 20 * 2**30
 
 
-def image_source(spec: LabSpec) -> str:
-    if spec.image:
-        return spec.image
-    codename = _CODENAMES[spec.os]
+def image_source(guest: Guest) -> str:
+    if guest.image:
+        return guest.image
+    codename = _CODENAMES[guest.os]
     mirror = setting("UBUNTU_IMAGES", "https://cloud-images.ubuntu.com")
-    return f"{mirror}/{codename}/current/{codename}-server-cloudimg-amd64.img"
+    return f"{mirror}/{codename}/current/{codename}-server-cloudimg-{ARCHITECTURE.debian}.img"
 
 
 def cloud_image(source: str) -> Path:

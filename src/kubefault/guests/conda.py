@@ -6,16 +6,17 @@ import re
 import shutil
 from pathlib import Path
 
-from rattler import Client, Gateway, RepoDataRecord
+from rattler import Client, Gateway, RepoDataRecord, Subdir
 from rattler.package_streaming import download_to_path, extract, extract_tar_bz2
 
 from kubefault.errors import LabError
+from kubefault.guests.systems import ARCHITECTURE
 from kubefault.host.cache import cache_root, cached, entry_for
 from kubefault.host.digests import file_sha256
 from kubefault.host.download import Download
 from kubefault.host.resources import GB
 from kubefault.progress import stage
-from kubefault.settings import version_key
+from kubefault.schema.versions import version_key
 
 _PACKAGES = ("kubernetes-node", "kubernetes-server", "kubernetes-client")
 _INDEX_SECONDS = 300
@@ -71,7 +72,9 @@ def _channel() -> str:
 def _releases() -> dict[str, dict[str, RepoDataRecord]]:
     """For each version that has all the packages, the newest build of each."""
     gateway = Gateway(cache_dir=cache_root() / "conda-index")
-    query = gateway.query([_channel()], ["linux-64"], list(_PACKAGES), recursive=False)
+    query = gateway.query(
+        [_channel()], [Subdir(ARCHITECTURE.conda)], list(_PACKAGES), recursive=False
+    )
     try:
         found = asyncio.run(asyncio.wait_for(query, _INDEX_SECONDS))
     except Exception as error:  # rattler's errors share no narrower base

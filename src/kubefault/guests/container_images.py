@@ -5,6 +5,7 @@ import tarfile
 from collections.abc import Sequence
 from pathlib import Path
 
+from kubefault.guests.systems import ARCHITECTURE
 from kubefault.host.archive import add_bytes, as_root
 from kubefault.host.digests import file_sha256
 
@@ -22,7 +23,7 @@ def write_image(
 ) -> None:
     """Write an archive in the format of `docker save`."""
     config = {
-        "architecture": "amd64",
+        "architecture": ARCHITECTURE.debian,
         "os": "linux",
         "config": {"Env": [_PATH], "Cmd": list(command)},
         "rootfs": {"type": "layers", "diff_ids": [f"sha256:{file_sha256(p)}" for p in layers]},

@@ -12,6 +12,7 @@ from pathlib import Path
 
 from kubefault.errors import LabError
 from kubefault.guests.keyring import debian_mirror, keyring_for
+from kubefault.guests.systems import ARCHITECTURE
 from kubefault.host import programs
 from kubefault.host.archive import packed
 from kubefault.host.cache import cached, entry_for
@@ -22,11 +23,12 @@ from kubefault.progress import stage
 SUITES = {"debian-13": "trixie", "debian-12": "bookworm"}
 
 _GUEST_FILES = Path(__file__).with_name("guest")
-PACKAGES = """
+PACKAGES = f"""
     apparmor bindfs busybox-static conntrack containerd containernetworking-plugins curl dbus
-    etcd-server fuse3 iproute2 iptables kexec-tools kmod linux-image-cloud-amd64 openssh-server
-    openssl procps runc snapd strace sudo systemd systemd-sysv udev
-""".split()  # noqa: SIM905
+    etcd-server fuse3 iproute2 iptables kexec-tools kmod
+    linux-image-cloud-{ARCHITECTURE.debian} openssh-server openssl
+    procps runc snapd strace sudo systemd systemd-sysv udev
+""".split()
 
 _KERNEL_ARGS = "root=/dev/vda rw console=ttyS0 quiet net.ifnames=0 mitigations=off"
 # Emulation keeps poor time at boot, clears memory slowly, and translates code again if it moves.
@@ -116,7 +118,7 @@ def _inputs(suite: str, packages: Sequence[str], files: Path) -> list[str | Path
 
 
 def _check_host() -> None:
-    if (platform.system(), platform.machine()) != ("Linux", "x86_64"):
+    if (platform.system(), platform.machine()) != ("Linux", ARCHITECTURE.kernel):
         raise LabError("a Debian guest can only be built on x86-64 Linux")
     for program in ("mmdebstrap", "mke2fs", "ssh-keygen"):
         programs.find(program)
@@ -152,7 +154,7 @@ def _bootstrap(suite: str, packages: Sequence[str], files: Path, key: Path, tarb
         inputs = Path(name)
         shutil.copyfile(keyring, inputs / "debian.gpg")
         shutil.copyfile(f"{key}.pub", inputs / "key.pub")
-        with packed(files) as archive:
+        with packed({".": files}) as archive:
             (inputs / "files.tar").write_bytes(archive.read())
         for path in (inputs, *inputs.iterdir()):
             path.chmod(0o755)

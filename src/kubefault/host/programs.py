@@ -12,10 +12,10 @@ from typing import IO, BinaryIO
 from kubefault.errors import LabError
 
 _DEBIAN_PACKAGE = {
+    "apt-get": "apt",
     "dpkg-deb": "dpkg",
     "mke2fs": "e2fsprogs",
     "qemu-img": "qemu-utils",
-    "qemu-system-x86_64": "qemu-system-x86",
     "setpriv": "util-linux",
     "ssh": "openssh-client",
     "ssh-keygen": "openssh-client",
@@ -28,10 +28,10 @@ def search_path() -> str:
     return os.pathsep.join([os.environ.get("PATH", os.defpath), "/usr/sbin", "/sbin"])
 
 
-def find(program: str) -> str:
+def find(program: str, package: str = "") -> str:
     if found := shutil.which(program, path=search_path()):
         return found
-    package = _DEBIAN_PACKAGE.get(program, program)
+    package = package or _DEBIAN_PACKAGE.get(program, program)
     raise LabError(
         f"{program} is not installed; on Debian and Ubuntu it is in the package {package}"
     )

@@ -43,6 +43,17 @@ class Entry(Record):
         return ()
 
 
+class SetupRan(Record):
+    """A set-up step of the lab. `inputs` names the archive of them in the run's folder."""
+
+    key: str
+    precedes_install: bool
+    script: str
+    environment: dict[str, str]
+    inputs: str | None
+    is_portable: bool
+
+
 class Began(Entry):
     kind: Literal["began"] = "began"
     format: int = FORMAT
@@ -50,6 +61,8 @@ class Began(Entry):
     lab: dict[str, str]
     settings: dict[str, Any] | None = None
     """Those of the scenario's `lab:` that change a node. None where they were not recorded."""
+    setup: list[SetupRan] | None = None
+    setup_library: str = ""
     slowness: float = 1
     """What the deadlines of its steps were multiplied by."""
 

@@ -6,17 +6,16 @@ from typing import Self
 
 import yaml
 
-from kubefault.distros.base import Distro
-from kubefault.node.node import Node, node_called
+from kubefault.lab.spec import LabSpec
+from kubefault.node.node import Node, node_called, node_name
 from kubefault.providers.base import Fleet, Machine
 from kubefault.providers.kept import KeptLab
 from kubefault.record.api import Api
-from kubefault.settings import node_name
 
 
 class Cluster:
-    def __init__(self, fleet: Fleet, distro: Distro) -> None:
-        self._fleet, self.distro = fleet, distro
+    def __init__(self, fleet: Fleet, spec: LabSpec) -> None:
+        self._fleet, self.distro, self._layout = fleet, spec.parts.distro, spec.layout
         self.machines = {node_name(n): machine for n, machine in enumerate(fleet.machines, 1)}
         self.nodes = {name: self._node_on(name, machine) for name, machine in self.machines.items()}
         self._api: Api | None = None
@@ -28,7 +27,7 @@ class Cluster:
     @property
     def api(self) -> Api:
         if self._api is None:
-            config = yaml.safe_load(self.node().read(self.distro.layout.kubeconfig))
+            config = yaml.safe_load(self.node().read(self._layout.kubeconfig))
             config["clusters"][0]["cluster"]["server"] = f"https://{self._fleet.api_address}"
             self._api = Api(config)
         return self._api
@@ -58,7 +57,7 @@ class Cluster:
                 self._api.close()
 
     def _node_on(self, name: str, machine: Machine) -> Node:
-        return Node(name, lambda: machine.channel, self.distro.layout)
+        return Node(name, lambda: machine.channel, self._layout)
 
     def __enter__(self) -> Self:
         return self

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from kubefault.judge.history import Leftover
 from kubefault.lab.cluster import Cluster
 from kubefault.lab.injection import Injection
 from kubefault.record.census import INSTALLED_SCRIPT, Installed, parse_installed
@@ -12,7 +13,13 @@ class Installs:
     def __init__(self, cluster: Cluster) -> None:
         self._cluster = cluster
         self._installing = False
-        self._by_owner: list[tuple[object, Installed]] = [(cluster, self._look())]
+        loaded_on_demand = {
+            Leftover(kind="profile", node=node.name, what=node.layout.runtime.default_profile)
+            for node in cluster.nodes.values()
+        }
+        self._by_owner: list[tuple[object, Installed]] = [
+            (cluster, self._look() | loaded_on_demand)
+        ]
 
     def unexplained(self, installed: Installed) -> Installed:
         """A fault accounts for what it installed only until it is undone, or over."""

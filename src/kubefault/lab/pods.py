@@ -5,7 +5,7 @@ from typing import Any
 
 from kubefault.judge.history import Json
 from kubefault.scenario.steps import PodOptions
-from kubefault.settings import version_key
+from kubefault.schema.versions import version_key
 
 # A public name, so that the same manifest runs on a node that can reach a registry.
 IMAGE = "docker.io/library/busybox:stable"

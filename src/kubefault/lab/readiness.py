@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable
 
 from kubefault.errors import LabError
+from kubefault.host.bundled import PROVISIONING
 from kubefault.judge.history import Json
 from kubefault.lab.cluster import Cluster
 from kubefault.lab.evidence import showing_logs_on_error
@@ -11,6 +12,25 @@ from kubefault.lab.pods import pod_manifest
 from kubefault.record.api import PODS, ApiError
 
 _STAGE_SECONDS = 300
+_HEALTH = PROVISIONING / "lib/health.sh"
+_LOOK_SECONDS = 10
+
+
+class _CrashWatch:
+    """Raises once a component is in a crash loop, for which there is no point in waiting."""
+
+    def __init__(self, cluster: Cluster) -> None:
+        self._nodes = cluster.nodes.values()
+        self._since = self._looked = time.time()
+
+    def __call__(self) -> None:
+        if time.time() - self._looked < _LOOK_SECONDS:
+            return
+        for node in self._nodes:
+            if (found := node.run(f"{_HEALTH.read_text()}crash_loop {self._since:.0f}")).ok:
+                what, *words = found.stdout.splitlines()
+                raise LabError("\n".join([*words[-1:], f"On {node.name}, {what}"]))
+        self._looked = time.time()
 
 
 def wait_until_ready(cluster: Cluster) -> None:
@@ -33,13 +53,14 @@ def wait_until_ready(cluster: Cluster) -> None:
             for probe, node in probes.items()
         )
 
+    watch = _CrashWatch(cluster)
     with showing_logs_on_error(cluster.node()):
-        _until_nothing("the API server to accept a pod", create_probes)
-        _until_nothing("every pod to be Ready", unready_pods)
+        _until_nothing("the API server to accept a pod", create_probes, watch)
+        _until_nothing("every pod to be Ready", unready_pods, watch)
         uids = {probe: api.get(PODS.path("default", probe))["metadata"]["uid"] for probe in probes}
         for probe in probes:
             api.delete(PODS.path("default", probe))
-        _until_nothing("a deleted pod to go", probe_remains)
+        _until_nothing("a deleted pod to go", probe_remains, watch)
 
 
 def wait_for_api_server(cluster: Cluster) -> None:
@@ -58,7 +79,9 @@ def _why_unready(pod: Json) -> str:
     return f"{pod['metadata']['name']}: {reasons[0]}"
 
 
-def _until_nothing(awaited: str, obstacle: Callable[[], str]) -> None:
+def _until_nothing(
+    awaited: str, obstacle: Callable[[], str], meanwhile: Callable[[], None] = lambda: None
+) -> None:
     deadline = time.monotonic() + _STAGE_SECONDS
     while True:
         try:
@@ -67,6 +90,7 @@ def _until_nothing(awaited: str, obstacle: Callable[[], str]) -> None:
             seen = str(error)
         if not seen:
             return
+        meanwhile()
         if time.monotonic() > deadline:
             raise LabError(f"gave up waiting for {awaited} after {_STAGE_SECONDS} s: {seen}")
         time.sleep(1)

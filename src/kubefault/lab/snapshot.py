@@ -11,57 +11,74 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Self
 
-from kubefault.distros import DISTROS
 from kubefault.guests.conda import exact_version
 from kubefault.host import environment
 from kubefault.host.cache import cached
+from kubefault.judge.history import SetupRan
 from kubefault.lab.cluster import Cluster
 from kubefault.lab.evidence import showing_logs_on_error
 from kubefault.lab.needs import ensure_guest_can_fetch, ensure_needs_are_met
 from kubefault.lab.readiness import wait_until_ready
+from kubefault.lab.setting_up import (
+    install,
+    install_sources,
+    record_of,
+    set_up,
+    size_of,
+    split_at_the_install,
+)
+from kubefault.lab.spec import LabSpec
 from kubefault.progress import stage
-from kubefault.providers.base import Fleet, Provider
-from kubefault.providers.qemu.provider import QemuProvider
-from kubefault.providers.vagrant.provider import VagrantProvider
-from kubefault.settings import LabSpec
-
-PROVIDERS: dict[str, Callable[[LabSpec, int], Provider]] = {
-    "qemu": QemuProvider,
-    "vagrant": VagrantProvider,
-}
+from kubefault.providers.base import Fleet
+from kubefault.providers.known import PROVIDERS
+from kubefault.setup.base import RESTART_SCRIPT
 
 # Snapshots are rebuilt this often, long before the certificates inside them expire.
 _LIFETIME_SECONDS = 180 * 24 * 3600
+_GIB = 2**30
 
 
 class LabSnapshot:
     def __init__(self, spec: LabSpec) -> None:
         ensure_needs_are_met(spec)
-        if spec.is_built_here:
+        is_built_here = spec.guest.is_built_here
+        if is_built_here:
             spec = replace(spec, kubernetes=exact_version(spec.kubernetes))
-        self.spec, self._distro = spec, DISTROS[spec.distro]
-        self._payload = None if spec.is_built_here else environment.payload_folder()
+        self.spec = spec = _with_room_for_its_inputs(spec)
+        self._payload = None if is_built_here else environment.payload_folder()
         self.environment = {
             "KUBERNETES": spec.kubernetes,
             "NODES": str(spec.nodes),
             "KUBEFAULT_SUBNET": environment.subnet(),
-            **({} if spec.is_built_here else environment.download_settings()),
+            "KUBEFAULT_DISK": str(spec.hardware.disk or ""),
+            **({} if is_built_here else environment.download_settings()),
         }
+        self._early, self._late = split_at_the_install(spec.steps)
+        early = [record_of(step, precedes_install=True) for step in self._early]
+        late = [record_of(step, precedes_install=False) for step in self._late]
+        self.setup = [*early, *late]
         inputs: list[str | Path] = [
             str(int(time.time() // _LIFETIME_SECONDS)),
             json.dumps(self.environment),
-            *self._distro.sources,
+            *install_sources(spec.parts),
             *filter(None, [self._payload]),
+            *self._identity_of(early),
         ]
-        if not spec.is_built_here:
+        if not is_built_here:
             # Asked once for each snapshot, so that a lab that has been built runs offline.
             cached("reachable", [spec.label, *inputs], lambda _: ensure_guest_can_fetch(spec))
-        self.provider = PROVIDERS[spec.provider](spec, self._distro.layout.api_port)
+        elif spec.runtime_version:
+            spec.parts.runtime.programs(spec.runtime_version)  # or fail before anything boots
+        self.provider = PROVIDERS[spec.provider](spec.machines)
         name = f"{spec.distro}-{spec.kubernetes}"
-        self.snapshot = self._with_settings(self.provider.snapshot(name, inputs, self._install))
+        self.snapshot = self.provider.snapshot(name, inputs, self._install)
+        if late:
+            # On a copy of the installed cluster, which is far quicker.
+            inputs = [RESTART_SCRIPT, *self._identity_of(late)]
+            self.snapshot = self.provider.snapshot(name, inputs, self._set_up, parent=self.snapshot)
 
     def restore(self) -> Cluster:
-        cluster = Cluster(self.provider.restore(self.snapshot), self._distro)
+        cluster = Cluster(self.provider.restore(self.snapshot), self.spec)
         try:
             cluster.step_clocks()
         except BaseException:
@@ -73,7 +90,7 @@ class LabSnapshot:
         """This lab as `work` leaves it. It is the caller's to `discard`."""
 
         def prepare(fleet: Fleet) -> None:
-            cluster = Cluster(fleet, self._distro)
+            cluster = Cluster(fleet, self.spec)
             cluster.step_clocks()
             with closing(cluster.api):
                 work(cluster)
@@ -96,36 +113,38 @@ class LabSnapshot:
             "distro": self.spec.distro,
             "kubernetes": _number(info["kubeletVersion"]),
             "runtime": _number(info["containerRuntimeVersion"]),
+            "oci_runtime": self.spec.oci_runtime,
             "kernel": _number(info["kernelVersion"]),
         }
 
+    def _identity_of(self, steps: list[SetupRan]) -> list[str]:
+        return [self.spec.parts.library, *(s.model_dump_json() for s in steps)] if steps else []
+
     def _install(self, fleet: Fleet) -> None:
-        cluster = Cluster(fleet, self._distro)
+        cluster, spec = Cluster(fleet, self.spec), self.spec
         cluster.step_clocks()
         shared = {**self.environment, "JOIN_TOKEN": secrets.token_hex(16)}
         for number, node in enumerate(cluster.nodes.values(), 1):
-            doing = f"setting up {self.spec.distro} {self.spec.kubernetes} on {node.name}"
+            doing = f"setting up {spec.distro} {spec.kubernetes} on {node.name}"
             with stage(doing), showing_logs_on_error(node):
-                self._distro.install(node, {**shared, "NODE": str(number)}, self._payload)
+                variables = {**shared, "NODE": str(number)}
+                install(node, spec.parts, self._early, variables, self._payload)
         _settle(cluster)
 
-    def _with_settings(self, installed: Path) -> Path:
-        """Settings are applied to a copy of the installed cluster, which is far quicker."""
-        if not (settings := self.spec.node_settings):
-            return installed
+    def _set_up(self, fleet: Fleet) -> None:
+        cluster = Cluster(fleet, self.spec)
+        cluster.step_clocks()
+        for number, node in enumerate(cluster.nodes.values(), 1):
+            set_up(node, self.spec.parts, self._late, {**self.environment, "NODE": str(number)})
+        _settle(cluster)
 
-        def configure(fleet: Fleet) -> None:
-            cluster = Cluster(fleet, self._distro)
-            cluster.step_clocks()
-            with stage(f"applying {', '.join(settings)}"):
-                for node in cluster.nodes.values():
-                    self._distro.configure(node, self.spec)
-            _settle(cluster)
 
-        described = json.dumps(settings, sort_keys=True, default=str)
-        return self.provider.snapshot(
-            installed.name, [described, *self.spec.images], configure, parent=installed
-        )
+def _with_room_for_its_inputs(spec: LabSpec) -> LabSpec:
+    """An image is on the disk three times while it is imported."""
+    size = sum(size_of(step.inputs()) for step in spec.steps)
+    if spec.hardware.disk or size < _GIB:
+        return spec
+    return replace(spec, hardware=replace(spec.hardware, disk=30 + 3 * size // (10 * _GIB) * 10))
 
 
 def os_named(pretty_name: str) -> str:

@@ -21,8 +21,7 @@ from kubefault.node.streams import Streams
 
 # Refused logins are routine while a guest boots; the last one is reported in our own error.
 _SSH_LOG = logging.getLogger("kubefault-ssh")
-_SSH_LOG.addHandler(logging.NullHandler())
-_SSH_LOG.propagate = False
+_SSH_LOG.disabled = True
 
 _SSH_ERRORS = (paramiko.SSHException, EOFError, OSError)
 _ANSWER_SECONDS = 30

@@ -4,13 +4,29 @@ from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
+class RuntimeLayout:
+    unit: str
+    socket: str
+    # The variable in which its own client looks for the socket.
+    socket_variable: str
+    config: str
+    process: str
+    # The program that stays beside each pod's containers.
+    shim: str
+    # A command that prints a line for each container that runs, with its ID first.
+    list_containers: str
+    # It loads this AppArmor profile with the first container that needs it, and keeps it.
+    default_profile: str
+    oci: str = "runc"
+
+
+@dataclass(frozen=True)
 class Layout:
+    runtime: RuntimeLayout
     kubelet_unit: str
-    runtime_unit: str
     kubelet_root: str
     kubelet_config: str
     cni_conf_dir: str
-    runtime_socket: str
     pods_cgroup: str
     kubeconfig: str
     api_port: int
@@ -20,7 +36,7 @@ class Layout:
 
     def unit(self, role_or_name: str) -> str:
         """The full name of a systemd unit, given its role or its name."""
-        roles = {"kubelet": self.kubelet_unit, "runtime": self.runtime_unit}
+        roles = {"kubelet": self.kubelet_unit, "runtime": self.runtime.unit}
         if role_or_name in roles:
             return roles[role_or_name]
         suffixes = (".service", ".socket", ".scope", ".slice", ".mount", ".timer", ".target")
@@ -31,10 +47,17 @@ class Layout:
         """What every script on the node sees."""
         return {
             "KUBELET_UNIT": self.kubelet_unit,
-            "RUNTIME_UNIT": self.runtime_unit,
+            "RUNTIME_UNIT": self.runtime.unit,
             "KUBELET_ROOT": self.kubelet_root,
             "CNI_CONF_DIR": self.cni_conf_dir,
-            "CONTAINERD_ADDRESS": self.runtime_socket,
+            "KUBELET_CONFIG_FILE": self.kubelet_config,
+            "RUNTIME_CONFIG": self.runtime.config,
+            "RUNTIME_SOCKET": self.runtime.socket,
+            self.runtime.socket_variable: self.runtime.socket,
+            "RUNTIME_PROCESS": self.runtime.process,
+            "RUNTIME_SHIM": self.runtime.shim,
+            "RUNTIME_LIST": self.runtime.list_containers,
+            "OCI_RUNTIME": self.runtime.oci,
             "PODS_CGROUP": self.pods_cgroup,
             "STATIC_POD_DIR": self.static_pod_dir,
             "SNAP_PACKAGE": self.snap_name,

@@ -55,6 +55,10 @@ class Node:
         return result.stdout
 
 
+def node_name(number: int) -> str:
+    return f"node{number}"
+
+
 def node_called(name: str, nodes: Mapping[str, Node]) -> Node:
     if name not in nodes:
         raise StepFailed(unknown_word("node", name, nodes))

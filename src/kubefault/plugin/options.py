@@ -5,7 +5,8 @@ from pathlib import Path
 import pytest
 
 from kubefault.errors import InvalidInput
-from kubefault.settings import COMPONENTS, SETTINGS, checked, checked_binaries
+from kubefault.lab.flags import SETTINGS, checked, checked_binaries, flag_of
+from kubefault.node.programs import COMPONENTS
 
 _SETTINGS = {**SETTINGS, "reports": "the folder for runs (reports)"}
 
@@ -13,8 +14,8 @@ _SETTINGS = {**SETTINGS, "reports": "the folder for runs (reports)"}
 def add_options(parser: pytest.Parser) -> None:
     group = parser.getgroup("kubefault")
     for name, description in _SETTINGS.items():
-        group.addoption(f"--lab-{name}", metavar=name.upper(), help=description)
-        parser.addini(f"lab_{name}", f"the default of --lab-{name}")
+        group.addoption(f"--lab-{flag_of(name)}", metavar=name.upper(), help=description)
+        parser.addini(f"lab_{name}", f"the default of --lab-{flag_of(name)}")
     group.addoption(
         "--lab-binary",
         action="append",
@@ -44,8 +45,9 @@ def lab_settings(config: pytest.Config) -> dict[str, str]:
         raise pytest.UsageError("--lab-repeat must be at least 1")
     if config.getoption("lab_confirm") < 0:
         raise pytest.UsageError("--lab-confirm must be at least 0")
+    asked = {name: value for name in SETTINGS if (value := _setting(config, name))}
     try:
-        return checked({name: value for name in SETTINGS if (value := _setting(config, name))})
+        return checked(asked | ({"setup": str(_path(config, "setup"))} if "setup" in asked else {}))
     except InvalidInput as error:
         raise pytest.UsageError(str(error)) from None
 
@@ -62,9 +64,13 @@ def has_lab_settings(config: pytest.Config) -> bool:
 
 
 def reports_folder(config: pytest.Config) -> Path:
+    return _path(config, "reports", "reports")
+
+
+def _path(config: pytest.Config, name: str, default: str = "") -> Path:
     """A flag is relative to the working folder; the ini setting and the default, to the root."""
-    base = config.invocation_params.dir if config.getoption("lab_reports") else config.rootpath
-    return base / Path(_setting(config, "reports") or "reports").expanduser()
+    base = config.invocation_params.dir if config.getoption(f"lab_{name}") else config.rootpath
+    return base / Path(_setting(config, name) or default).expanduser()
 
 
 def _setting(config: pytest.Config, name: str) -> str:

@@ -15,6 +15,7 @@ from kubefault.run.functions import Function
 from kubefault.run.python import Lab
 from kubefault.scenario.model import KnownBugs
 from kubefault.scenario.requirements import Requirements
+from kubefault.scenario.users_files import BadSetup, anchored
 from kubefault.schema import first_problem
 
 
@@ -78,13 +79,12 @@ def _read_mark(metafunc: pytest.Metafunc) -> _LabMark:
     definition = metafunc.definition
     marks = list(definition.iter_markers("lab"))
     settings = {key: value for mark in reversed(marks) for key, value in mark.kwargs.items()}
-    if images := settings.get("images"):
-        paths = images if isinstance(images, list | tuple) else [images]
-        settings["images"] = [definition.path.parent / path for path in paths]
     try:
         if not any(mark.args for mark in marks):
-            return _LabMark.model_validate(settings)
+            return _LabMark.model_validate(anchored(settings, definition.path.parent))
         why = "it takes keywords only"
+    except BadSetup as error:
+        why = str(error)
     except ValidationError as error:
         why = first_problem(error)[1]
     pytest.fail(f"{definition.nodeid}: @pytest.mark.lab: {why}", pytrace=False)

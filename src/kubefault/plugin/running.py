@@ -2,14 +2,16 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import pytest
 
 from kubefault.errors import LabError
 from kubefault.judge.history import History
 from kubefault.judge.verdict import Judgement
+from kubefault.lab.placement import placements
 from kubefault.lab.snapshot import LabSnapshot
+from kubefault.lab.spec import LabSpec
 from kubefault.plugin.options import lab_settings, own_binaries
 from kubefault.plugin.reporting import Reporter
 from kubefault.progress import log
@@ -20,7 +22,6 @@ from kubefault.run.plan import Checkpoint, Plan
 from kubefault.scenario.model import Reproduces
 from kubefault.scenario.requirements import Requirements
 from kubefault.scenario.steps import BaseStep
-from kubefault.settings import LabSpec
 
 _TEMPLATES = pytest.StashKey[dict[str, LabSnapshot | LabError]]()
 
@@ -38,11 +39,10 @@ class Case:
 def cases(config: pytest.Config, lab: Requirements, bugs: Sequence[Reproduces]) -> Iterator[Case]:
     repeats = config.getoption("lab_repeat")
     known_bugs = () if config.getoption("lab_expect_fixed") else bugs
-    for placement in lab.placements(lab_settings(config)):
+    for placement in placements(lab, lab_settings(config), own_binaries(config)):
         marks = [pytest.mark.skip(reason=placement.obstacle)] if placement.obstacle else []
-        spec = replace(placement.spec, binaries=own_binaries(config))
         for repeat in range(1, repeats + 1):
-            yield Case(spec, f",{repeat}of{repeats}" * (repeats > 1), marks, known_bugs)
+            yield Case(placement.spec, f",{repeat}of{repeats}" * (repeats > 1), marks, known_bugs)
 
 
 class LabTest:

@@ -1,12 +1,14 @@
 """What the lab needs from a provider."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Protocol
+from typing import ClassVar, Protocol
 
+from kubefault.guests.systems import Guest
 from kubefault.node.channel import Channel
-from kubefault.settings import node_name
+from kubefault.node.node import node_name
 
 Command = list[str]
 
@@ -15,6 +17,27 @@ PANIC = "Kernel panic"
 _LAST_LINES = 15
 # A booting guest resets its terminal, and must not reset the user's.
 _TERMINAL_CODES = re.compile(r"\x1b(\[[ -?]*[@-~]|\][^\a\x1b\n]*\a?)?")
+
+
+@dataclass(frozen=True)
+class Hardware:
+    """Of each node. `memory` is in MiB, and `disk` in GiB; with none, that is the image's."""
+
+    cpus: int = 2
+    memory: int = 3072
+    disk: int | None = None
+
+
+@dataclass(frozen=True)
+class Machines:
+    """What a provider is asked for. A guest that is built here comes with its Kubernetes."""
+
+    guest: Guest
+    kubernetes: str
+    nodes: int
+    hardware: Hardware
+    accelerator: str
+    api_port: int
 
 
 class Machine(Protocol):
@@ -60,6 +83,13 @@ def _telling_lines(console: str) -> list[str]:
 
 class Provider(Protocol):
     accelerator: str
+    # The programs that it needs on the host, each with the Debian package that has it.
+    programs: ClassVar[Mapping[str, str]]
+    needs_linux: ClassVar[bool]
+    # Whether a snapshot is quick enough to be worth it for steps that several trials share.
+    has_quick_snapshots: ClassVar[bool]
+
+    def __init__(self, machines: Machines) -> None: ...
 
     def snapshot(
         self,

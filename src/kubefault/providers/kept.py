@@ -12,8 +12,8 @@ from kubefault.errors import InvalidInput, unknown_word
 from kubefault.host import programs
 from kubefault.host.cache import cache_root
 from kubefault.node.channel import Endpoint
+from kubefault.node.node import node_name
 from kubefault.providers.base import Command, Fleet
-from kubefault.settings import node_name
 
 
 class KeptLab(BaseModel):

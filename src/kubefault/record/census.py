@@ -25,8 +25,6 @@ from kubefault.record.processes import CONTAINER_ID, parse_processes, pod_uid_in
 INSTALLED_SCRIPT = Path(__file__).with_name("installed.sh").read_text()
 SCRIPT = processes.SCRIPT + INSTALLED_SCRIPT + Path(__file__).with_suffix(".sh").read_text()
 
-# containerd loads it with the first container that needs it, and keeps it.
-_DEFAULT_PROFILE = "cri-containerd.apparmor.d"
 # A hash of its manifest, where any other pod has a UUID.
 _STATIC_UID = re.compile(r"[0-9a-f]{32}")
 
@@ -38,8 +36,7 @@ def parse_installed(node: str, output: str) -> Installed:
     """Each is a leftover, unless a step or a fault accounts for it."""
     rows = _rows(output)
     drop_ins = {Leftover(kind="drop-in", node=node, what=what) for what in rows["drop-in"]}
-    profiles = set(rows["profile"]) - {_DEFAULT_PROFILE}
-    return drop_ins | {Leftover(kind="profile", node=node, what=what) for what in profiles}
+    return drop_ins | {Leftover(kind="profile", node=node, what=what) for what in rows["profile"]}
 
 
 def find_leftovers(node: str, output: str, history: History) -> list[Leftover]:

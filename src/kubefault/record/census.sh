@@ -12,7 +12,7 @@ each() {
     done <<<"$output"
 }
 
-each task ctr --timeout 20s --connect-timeout 5s -n k8s.io tasks list
+each task eval "$RUNTIME_LIST"
 each port ss -Hltunp
 each veth ip -o link show type veth
 

@@ -28,7 +28,7 @@ def _process(cgroup: str, container_name: str, stat: str, command: str) -> Proce
     if fields[0] in "ZX":
         return None
     pod_uid = pod_uid_in(cgroup)
-    is_shim = identity.endswith("(containerd-shim")
+    is_shim = "/kubepods" not in cgroup  # nothing else is listed from outside the pods' cgroup
     container = CONTAINER_ID.search(command if is_shim else cgroup)
     return Process(
         pid=int(identity.split()[0]),

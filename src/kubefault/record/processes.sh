@@ -13,7 +13,7 @@ for proc in /proc/[0-9]*; do
     [[ -z ${is_in_root[pid]:-} ]] || continue
     read -r cgroup <"$proc/cgroup" || continue
     read -r stat <"$proc/stat" || continue
-    [[ $cgroup == */kubepods* || $stat == *'(containerd-shim)'* ]] || continue
+    [[ $cgroup == */kubepods* || $stat == *"(${RUNTIME_SHIM:0:15})"* ]] || continue
     mapfile -td '' -n 12 words <"$proc/cmdline" || continue
     # The kubelet mounts each container's termination log from a folder named after it.
     name=

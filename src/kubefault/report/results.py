@@ -7,7 +7,7 @@ from typing import Any
 from kubefault.judge.history import Began, Checked, History, LeftBehind
 from kubefault.judge.proofs import faults_of
 from kubefault.judge.verdict import NOT_REPRODUCED, Judgement
-from kubefault.settings import LabSpec
+from kubefault.lab.spec import LabSpec
 
 Result = dict[str, Any]
 
@@ -47,6 +47,7 @@ def result_of(
         "distro": spec.distro,
         "kubernetes": spec.kubernetes,
         "runtime": None,
+        "oci_runtime": spec.oci_runtime,
         "kernel": None,
     }
     return {
@@ -54,6 +55,7 @@ def result_of(
         "scenario": identity.scenario,
         "source": identity.source,
         "variant": identity.variant,
+        "label": spec.label,
         "summary": identity.summary,
         "upstream": list(identity.upstream),
         "attempt": attempt,

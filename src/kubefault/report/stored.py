@@ -64,8 +64,10 @@ class StoredTest:
     def lab(self) -> str:
         """As it was asked for, so that a lab which did not start has the name of one that did."""
         test_id, provider, _ = self.key
-        *_, distro, system, version = re.split(r"[\[,]", test_id.removesuffix("]"))
-        return f"{distro} {version}, {system}, {provider}"
+        # In format 1 there is no label, and a lab has these three parts alone.
+        in_id = re.split(r"[\[,]", test_id.removesuffix("]"))[-3:]
+        distro, system, version, *runtimes = self.result.get("label", ",".join(in_id)).split(",")
+        return ", ".join([f"{distro} {version}", *runtimes, system, provider])
 
     @property
     def folder(self) -> Path | None:

@@ -168,6 +168,8 @@ class Trial:
                 epoch=self.history.epoch,
                 lab=self._lab,
                 settings=template.spec.departures,
+                setup=template.setup,
+                setup_library=template.spec.parts.library if template.setup else "",
                 slowness=self._slowness,
             )
         )

@@ -9,10 +9,10 @@ from kubefault.judge.conditions import CONDITION_KINDS, BaseCondition
 from kubefault.judge.selection import Selection
 from kubefault.scenario.loader import FORMAT, Variant
 from kubefault.scenario.model import Reproduces, Scenario
-from kubefault.scenario.requirements import Limits, Requirements
+from kubefault.scenario.requirements import Limits, Requirements, choices
 from kubefault.scenario.steps import STEP_KINDS, BaseStep, FaultStep, FileOptions
 from kubefault.schema import Model
-from kubefault.settings import CHOICES
+from kubefault.setup.base import SetupStep
 
 Schema = dict[str, Any]
 
@@ -54,6 +54,8 @@ def _of(annotation: Any) -> Schema:
         return _choice(arguments)
     if origin is list:
         return _one_or_more(_of(arguments[0]))
+    if isinstance(annotation, type) and issubclass(annotation, SetupStep):
+        return _of(annotation.model_fields["root"].annotation)
     if annotation is type(None):
         return {"type": "null"}
     return (
@@ -85,8 +87,8 @@ def _mapping(model: type[Model], /, **more: Schema) -> Schema:
 def _properties(model: type[Model]) -> dict[str, Schema]:
     properties = {}
     for name, field in model.model_fields.items():
-        is_setting = name in CHOICES and issubclass(model, Limits)
-        schema = _one_or_more(_choice(CHOICES[name])) if is_setting else _of(field.annotation)
+        is_setting = name in choices() and issubclass(model, Limits)
+        schema = _one_or_more(_choice(choices()[name])) if is_setting else _of(field.annotation)
         described = {"description": field.description} if field.description else {}
         properties[field.alias or name] = schema | described
     return properties

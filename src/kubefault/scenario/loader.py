@@ -10,6 +10,7 @@ from pydantic import Field, ValidationError
 from kubefault.errors import InvalidInput, unknown_word
 from kubefault.scenario.manifests import read_manifests
 from kubefault.scenario.model import MOST_PARTS, Scenario
+from kubefault.scenario.users_files import BadSetup, anchored
 from kubefault.scenario.yaml_source import Location, YamlSource, read_text
 from kubefault.schema import Model, OneOrMore, Word, as_text, first_problem, meaning_of, merged
 
@@ -118,9 +119,11 @@ class _Reader:
 
     def _resolve_files(self, data: dict[str, Any]) -> None:
         """Paths are relative to the scenario file. Steps carry the content, so histories do too."""
-        if isinstance(lab := data["lab"], dict) and (images := lab.get("images")):
-            paths = images if isinstance(images, list) else [images]
-            lab["images"] = [self._folder / str(path) for path in paths]
+        if isinstance(data["lab"], dict):
+            try:
+                data["lab"] = anchored(data["lab"], self._folder)
+            except BadSetup as error:
+                raise self._error(("lab", error.key), str(error)) from None
         steps = data.get("steps")
         for index, step in enumerate(steps if isinstance(steps, list) else []):
             try:

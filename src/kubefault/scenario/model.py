@@ -7,7 +7,7 @@ from pydantic import Field, model_validator
 
 from kubefault.errors import unknown_word
 from kubefault.judge.conditions import Condition
-from kubefault.scenario.requirements import Limits, Requirements, Versions
+from kubefault.scenario.requirements import Limits, Requirements
 from kubefault.scenario.steps import BaseStep, CheckStep, FaultStep, Step, UndoStep
 from kubefault.schema import Model, OneOrMore, Text, matching, problem
 
@@ -19,7 +19,6 @@ Mark = Annotated[str, matching(r"[A-Za-z]\w*", "a mark's name (letters, digits a
 class Reproduces(Limits):
     checks: Annotated[list[Text], OneOrMore, Field(min_length=1)]
     shows: Condition | None = None
-    runtime: Versions = Field([])
     sometimes: bool = False
 
     def applies_to(self, lab: Mapping[str, str]) -> bool:

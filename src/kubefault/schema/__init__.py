@@ -166,8 +166,12 @@ def _compiles(pattern: str) -> str:
     return pattern
 
 
-def _listed(value: Any) -> Any:
+def listed(value: Any) -> Any:
     return value if isinstance(value, list | tuple) else [value]
+
+
+def words(value: Any) -> Any:
+    return value.split() if isinstance(value, str) else value
 
 
 def matching(pattern: str, what: str) -> AfterValidator:
@@ -179,7 +183,7 @@ def matching(pattern: str, what: str) -> AfterValidator:
     return AfterValidator(validate)
 
 
-OneOrMore = BeforeValidator(_listed)
+OneOrMore = BeforeValidator(listed)
 Text = Annotated[str, BeforeValidator(as_text)]
 FreeForm = Annotated[dict[str, Any], BeforeValidator(as_data)]
 Seconds = Annotated[float, BeforeValidator(_seconds)]

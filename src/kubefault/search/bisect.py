@@ -16,7 +16,7 @@ class NoChange(KubefaultError):
 
 @dataclass(frozen=True)
 class ReleaseVerdict:
-    kubernetes: str
+    release: str
     verdict: Verdict
 
 
@@ -32,7 +32,7 @@ class Bisection:
             pair = self._narrowed(list(releases))
             # A chance pass would have led the search astray, and ends up on this side of the pair.
             [sound] = [side for side in pair if side.verdict == "held"]
-            if self._outcome(sound.kubernetes, self._holds + 1).verdict != "violated":
+            if self._outcome(sound.release, self._holds + 1).verdict != "violated":
                 return pair
             self._holds = max(self._holds + 1, HOLDS_IF_FLAKY)
 
@@ -40,8 +40,8 @@ class Bisection:
         before, after = self._end(releases, 0), self._end(releases, -1)
         if before.verdict == after.verdict:
             raise NoChange(
-                f"the verdict is {before.verdict} on both {before.kubernetes} and "
-                f"{after.kubernetes}; try a wider range, or --repeat if the bug is a race"
+                f"the verdict is {before.verdict} on both {before.release} and "
+                f"{after.release}; try a wider range, or --repeat if the bug is a race"
             )
         while releases:
             middle = len(releases) // 2
@@ -63,7 +63,7 @@ class Bisection:
 
     def _outcome(self, release: str, holds: int) -> ReleaseVerdict:
         while True:
-            seen = [trial.verdict for trial in self.trials if trial.kubernetes == release]
+            seen = [trial.verdict for trial in self.trials if trial.release == release]
             if "violated" in seen:
                 return ReleaseVerdict(release, "violated")
             if seen.count("held") >= holds:

@@ -6,12 +6,13 @@ from functools import partial
 from kubefault.errors import KubefaultError
 from kubefault.judge.history import History, StepBegan, StepEnded
 from kubefault.lab.snapshot import LabSnapshot
+from kubefault.lab.spec import LabSpec
 from kubefault.progress import log
+from kubefault.providers.known import PROVIDERS
 from kubefault.run.plan import Checkpoint, Plan
 from kubefault.run.take import Replay, Take, advance
 from kubefault.scenario.model import Scenario
 from kubefault.scenario.steps import BaseStep, CheckStep, FaultStep, UndoStep
-from kubefault.settings import LabSpec
 
 # Steps that take less are run again: a snapshot takes about a third of this, and 1 to 3 GB.
 _WORTH_SAVING_SECONDS = 30
@@ -36,9 +37,9 @@ class Checkpoints:
         while self._chain and not (spec == self._spec and self._chain[-1].leads_to(plan)):
             self._chain.pop().template.discard()
         self._spec = spec
-        # Vagrant's snapshots are too slow. A race must be run again each time, not saved.
+        # A race must be run again each time, not saved.
         is_steady = scenario.reproduces and not any(bug.sometimes for bug in scenario.reproduces)
-        if spec.provider != "qemu" or not is_steady:
+        if not (PROVIDERS[spec.provider].has_quick_snapshots and is_steady):
             return None
         try:
             self._extend(plan, spec)

@@ -5,6 +5,7 @@ from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from kubefault.lab.placement import placements
 from kubefault.progress import log
 from kubefault.report.stored import StoredTest
 from kubefault.scenario.loader import load
@@ -49,7 +50,7 @@ class LabTrials:
             file = Path(scratch, f"{self._name}.yaml")
             file.write_text(draft.text, "utf-8")
             [scenario] = load(file).values()
-            [placement] = scenario.lab.placements(self._asked)
+            [placement] = placements(scenario.lab, self._asked)
             start = self._checkpoints.nearest(scenario, placement.spec) if is_screening else None
             variant = f"{'screening' if is_screening else 'trial'}-{next(self._numbers)}"
             result = self._runner.run(

@@ -10,6 +10,7 @@ from typing import Any, Self
 import yaml
 from pydantic import BaseModel
 
+from kubefault.distros import known_distros
 from kubefault.errors import InvalidInput, unknown_word
 from kubefault.scenario.steps import FaultStep
 from kubefault.search.draft import Data, Draft
@@ -30,7 +31,7 @@ class Workload(BaseModel):
 class Move(BaseModel):
     fault: Data
     after: Data | None = None
-    snap_only: bool = False
+    needs: str = ""
 
     def __str__(self) -> str:
         return " ".join(str(value) for value in self.fault.values())
@@ -60,7 +61,8 @@ class Repertoire(BaseModel):
     @classmethod
     def for_distro(cls, distro: str) -> Self:
         whole = cls.model_validate(yaml.safe_load(Path(__file__).with_suffix(".yaml").read_text()))
-        return whole._with([m for m in whole.moves if distro != "kubeadm" or not m.snap_only])
+        has = {"", *known_distros()[distro].capabilities}
+        return whole._with([move for move in whole.moves if move.needs in has])
 
     def of_scenario(self, draft: Draft) -> Self:
         """Its faults are the moves, and what comes before the first of them comes first."""

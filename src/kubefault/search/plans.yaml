@@ -81,7 +81,7 @@ moments:
 # A fault that lasts is undone after a while. `after` is what it needs to be able to land.
 moves:
   - fault: {fault: snap-refresh}
-    snap_only: true
+    needs: snap
   - fault: {fault: restart-service, unit: kubelet}
   - fault: {fault: restart-service, unit: runtime}
   - fault: {fault: stop-service, unit: kubelet}
@@ -91,7 +91,7 @@ moves:
   - fault: {fault: freeze-process, process: kubelet}
     after: *kubelet-runs
   - fault: {fault: kill-process, process: runtime}
-    after: &runtime-runs {shell: pgrep -x containerd}
+    after: &runtime-runs {shell: pgrep -x "$RUNTIME_PROCESS"}
   - fault: {fault: freeze-process, process: runtime}
     after: *runtime-runs
   - fault: {fault: kill-process, process: container, pod: explored-writer}
@@ -101,7 +101,7 @@ moves:
         # Only then does the runtime answer the CRI.
         - shell: systemctl is-active "$RUNTIME_UNIT" || exit 1
         # A writer whose shim was killed is about to end.
-        - shell: pgrep --parent "$(pgrep -d, ^containerd-shim)" -f '[/]data/log' || exit 1
+        - shell: pgrep --parent "$(pgrep -d, -x "${RUNTIME_SHIM:0:15}")" -f '[/]data/log' || exit 1
   - fault: {fault: kill-process, process: shim, pod: explored-writer}
     after: *writer-runs
   - fault: {fault: stop-sandbox, pod: explored-writer}

@@ -7,15 +7,15 @@ import time
 from pathlib import Path
 
 from kubefault.errors import LabError
+from kubefault.guests.systems import ARCHITECTURE
 from kubefault.host.cache import cached
 from kubefault.progress import log, stage
-from kubefault.providers.qemu.guests import Guest, escaped
 from kubefault.providers.qemu.machine import QemuMachine, qemu_version
+from kubefault.providers.qemu.media import BootMedia, escaped
 
-# Without AVX, which QEMU emulates more slowly than the plain code that it would replace.
 # A kubeadm node's translated code outgrows 1 GB, and a full buffer is thrown away whole.
 ARGUMENTS = {
-    "tcg": ["-accel", "tcg,thread=multi,tb-size=2047", "-cpu", "Nehalem"],
+    "tcg": ["-accel", "tcg,thread=multi,tb-size=2047", "-cpu", ARCHITECTURE.emulated_cpu],
     "kvm": ["-accel", "kvm", "-cpu", "host"],
 }
 
@@ -23,11 +23,11 @@ _PROBE_SECONDS = 15
 _USER_SPACE = re.compile(r"Run /\S*init as init process|systemd\[1\]")
 
 
-def choose_accelerator(wanted: str, guest: Guest) -> str:
+def choose_accelerator(wanted: str, media: BootMedia) -> str:
     if wanted == "tcg":
         log.info("using emulation (tcg), as asked")
         return "tcg"
-    obstacle = _kvm_obstacle(guest, afresh=wanted == "kvm")
+    obstacle = _kvm_obstacle(media, afresh=wanted == "kvm")
     if not obstacle:
         log.info("using KVM")
         return "kvm"
@@ -37,13 +37,13 @@ def choose_accelerator(wanted: str, guest: Guest) -> str:
     return "tcg"
 
 
-def _kvm_obstacle(guest: Guest, *, afresh: bool) -> str:
+def _kvm_obstacle(media: BootMedia, *, afresh: bool) -> str:
     if not os.access("/dev/kvm", os.R_OK | os.W_OK):
         return "this user cannot open /dev/kvm"
 
     def probe(folder: Path) -> None:
         with stage("trying to boot a kernel under KVM"):
-            if _kernel_boots(guest):
+            if _kernel_boots(media):
                 (folder / "works").touch()
 
     answer = cached("kvm-probe", [platform.node(), platform.release(), qemu_version()], probe)
@@ -52,12 +52,22 @@ def _kvm_obstacle(guest: Guest, *, afresh: bool) -> str:
     return "" if (answer / "works").exists() else "a guest does not boot under this host's KVM"
 
 
-def _kernel_boots(guest: Guest) -> bool:
-    disk = f"if=virtio,format={guest.disk_format},snapshot=on,file={escaped(guest.disk)}"
+def _kernel_boots(media: BootMedia) -> bool:
+    disk = f"if=virtio,format={media.disk_format},snapshot=on,file={escaped(media.disk)}"
     machine = QemuMachine(
         [
-            *("-M", "q35", *ARGUMENTS["kvm"], "-m", "1024", "-smp", "2", "-drive", disk),
-            *guest.arguments("kvm", "loglevel=7"),
+            *(
+                "-M",
+                ARCHITECTURE.qemu_machine,
+                *ARGUMENTS["kvm"],
+                "-m",
+                "1024",
+                "-smp",
+                "2",
+                "-drive",
+                disk,
+            ),
+            *media.arguments("kvm", "loglevel=7"),
         ]
     )
     deadline = time.monotonic() + _PROBE_SECONDS

@@ -6,17 +6,17 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from kubefault.errors import GuestPanicked, LabError
+from kubefault.node.node import node_name
 from kubefault.providers.base import PANIC, Command, last_words
-from kubefault.providers.qemu.guests import OUTER_MAC, Guest
 from kubefault.providers.qemu.machine import QemuMachine
-from kubefault.settings import node_name
+from kubefault.providers.qemu.media import OUTER_MAC, BootMedia
 
 _SSH_PORT = 22
 
 
 class QemuFleet:
-    def __init__(self, guest: Guest, api_port: int) -> None:
-        self._guest, self._api_port = guest, api_port
+    def __init__(self, media: BootMedia, api_port: int) -> None:
+        self._media, self._api_port = media, api_port
         self.machines: list[QemuMachine] = []
 
     def start(self, hardware: Sequence[list[str]], resume: Path | None) -> None:
@@ -33,7 +33,7 @@ class QemuFleet:
         for machine in self.machines:
             machine.run()
         for machine in self.machines:
-            machine.log_in(_SSH_PORT, self._guest.key, self._guest.host_key)
+            machine.log_in(_SSH_PORT, self._media.key, self._media.host_key)
 
     @property
     def api_address(self) -> str:
@@ -66,7 +66,7 @@ class QemuFleet:
             raise
 
     def _outer_network(self) -> list[str]:
-        restrict = "on" if self._guest.is_offline else "off"
+        restrict = "on" if self._media.is_offline else "off"
         # Port 0 lets the kernel choose, so two runs never collide.
         forwards = [f"hostfwd=tcp:127.0.0.1:0-:{port}" for port in (_SSH_PORT, self._api_port)]
         return [

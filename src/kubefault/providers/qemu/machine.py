@@ -14,12 +14,13 @@ from typing import IO, Any
 from qemu.qmp import QMPClient, QMPError
 
 from kubefault.errors import LabError
+from kubefault.guests.systems import ARCHITECTURE
 from kubefault.host import programs
 from kubefault.node.channel import Channel, Endpoint
 from kubefault.providers.base import PANIC, Command
 from kubefault.providers.tether import Tether
 
-QEMU = "qemu-system-x86_64"
+QEMU = ARCHITECTURE.qemu
 
 _CONTROL_SECONDS = 60
 _LOGIN_SECONDS = 600

@@ -3,33 +3,43 @@
 A restore maps the RAM copy-on-write, so it takes no longer for a large guest than a small one.
 """
 
+import json
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from typing import ClassVar
 
-from kubefault.errors import GuestPanicked
+from kubefault.errors import GuestPanicked, LabError
+from kubefault.guests.systems import ARCHITECTURE
 from kubefault.host import programs
 from kubefault.host.cache import build_of, cached, discard
 from kubefault.host.resources import GB
+from kubefault.node.node import node_name
 from kubefault.progress import log, stage
-from kubefault.providers.base import Fleet
+from kubefault.providers.base import Fleet, Machines
 from kubefault.providers.qemu.accelerator import ARGUMENTS, choose_accelerator
 from kubefault.providers.qemu.fleet import QemuFleet
-from kubefault.providers.qemu.guests import escaped, guest_for
 from kubefault.providers.qemu.machine import qemu_version
-from kubefault.settings import LabSpec, node_name
-
-_MEMORY = "3072M"
+from kubefault.providers.qemu.media import escaped, media_for
 
 
 class QemuProvider:
-    def __init__(self, spec: LabSpec, api_port: int) -> None:
-        self._api_port = api_port
-        self._nodes = [node_name(number) for number in range(1, spec.nodes + 1)]
+    programs: ClassVar[Mapping[str, str]] = {
+        ARCHITECTURE.qemu: ARCHITECTURE.qemu_package,
+        "qemu-img": "qemu-utils",
+        "setpriv": "util-linux",
+        "ssh-keygen": "openssh-client",
+    }
+    needs_linux: ClassVar[bool] = True
+    has_quick_snapshots: ClassVar[bool] = True
+
+    def __init__(self, machines: Machines) -> None:
+        self._api_port, self._hardware = machines.api_port, machines.hardware
+        self._nodes = [node_name(number) for number in range(1, machines.nodes + 1)]
         self._version = qemu_version()
-        self._guest = guest_for(spec)
-        self.accelerator = choose_accelerator(spec.accelerator, self._guest)
+        self._media = media_for(machines)
+        self.accelerator = choose_accelerator(machines.accelerator, self._media)
 
     def snapshot(
         self,
@@ -54,10 +64,11 @@ class QemuProvider:
                 for node, ram in rams.items():
                     _copy_sparse(ram, folder / node / "ram")
 
-        hardware = [self._version, self.accelerator, _MEMORY, *self._nodes]
-        origin = build_of(parent) if parent else self._guest.identity
-        booted_with = self._guest.boot_arguments(self.accelerator)
-        identity, room = [*hardware, origin, *booted_with, *inputs], 4 * GB * len(self._nodes)
+        hardware = [self._version, self.accelerator, str(self._hardware), *self._nodes]
+        origin = build_of(parent) if parent else self._media.identity
+        booted_with = self._media.boot_arguments(self.accelerator)
+        identity = [*hardware, origin, *booted_with, *inputs]
+        room = (self._hardware.memory * 2**20 + GB) * len(self._nodes)
         try:
             return cached(name, identity, build, room=room)
         except GuestPanicked as panic:
@@ -73,34 +84,45 @@ class QemuProvider:
         discard(snapshot)
 
     def _make_overlay(self, folder: Path, parent: Path | None) -> None:
-        backing = parent / "disk.qcow2" if parent else self._guest.disk
+        backing = parent / "disk.qcow2" if parent else self._media.disk
         folder.mkdir()
         programs.run(
             *("qemu-img", "create", "-f", "qcow2", "-F", backing.suffix[1:]),
             *("-b", os.path.relpath(backing, folder), folder / "disk.qcow2"),
         )
+        if self._hardware.disk and not parent:
+            _grow(folder / "disk.qcow2", self._hardware.disk)
 
     def _start(
         self, folder: Path, rams: dict[str, Path], *, resume: Path | None, throwaway: bool
     ) -> QemuFleet:
         share, discard_writes = ("off", "on") if throwaway else ("on", "off")
-        memory = f"memory-backend-file,id=ram,size={_MEMORY},share={share}"
+        size, cpus = f"{self._hardware.memory}M", str(self._hardware.cpus)
+        memory = f"memory-backend-file,id=ram,size={size},share={share}"
         disk = f"if=virtio,format=qcow2,cache=unsafe,snapshot={discard_writes}"
         hardware = [
             [
-                *("-M", "q35,memory-backend=ram", *ARGUMENTS[self.accelerator], "-smp", "2"),
-                *("-m", _MEMORY, "-object", f"{memory},mem-path={escaped(ram)}"),
+                *("-M", f"{ARCHITECTURE.qemu_machine},memory-backend=ram"),
+                *ARGUMENTS[self.accelerator],
+                *("-smp", cpus, "-m", size, "-object", f"{memory},mem-path={escaped(ram)}"),
                 *("-drive", f"{disk},file={escaped(folder / node / 'disk.qcow2')}"),
-                *self._guest.arguments(self.accelerator),
+                *self._media.arguments(self.accelerator),
                 *("-device", "virtio-rng-pci"),
                 *(("-incoming", "defer") if resume else ()),
             ]
             for node, ram in rams.items()
         ]
-        fleet = QemuFleet(self._guest, self._api_port)
+        fleet = QemuFleet(self._media, self._api_port)
         with fleet.destroyed_on_error():
             fleet.start(hardware, resume)
         return fleet
+
+
+def _grow(disk: Path, gibibytes: int) -> None:
+    size = json.loads(programs.run("qemu-img", "info", "--output=json", disk))["virtual-size"]
+    if gibibytes * 2**30 < size:
+        raise LabError(f"`disk` cannot be smaller than the guest's image, of {size / 2**30:g}Gi")
+    programs.run("qemu-img", "resize", disk, f"{gibibytes}G")
 
 
 @contextmanager

@@ -4,9 +4,9 @@ import json
 import os
 import platform
 import shutil
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Self
+from typing import ClassVar, Self
 
 from pydantic import BaseModel
 
@@ -18,13 +18,13 @@ from kubefault.host.cache import build_of, cache_root, cached, discard
 from kubefault.host.digests import digest
 from kubefault.host.download import Download, ensure_reachable
 from kubefault.host.environment import setting, settings_on_loopback, subnet
+from kubefault.node.node import node_name
 from kubefault.progress import log, stage
-from kubefault.providers.base import Fleet
+from kubefault.providers.base import Fleet, Machines
 from kubefault.providers.qemu.accelerator import choose_accelerator
-from kubefault.providers.qemu.guests import guest_for
+from kubefault.providers.qemu.media import media_for
 from kubefault.providers.vagrant.driver import Driver
 from kubefault.providers.vagrant.fleet import VagrantFleet
-from kubefault.settings import LabSpec, node_name
 
 _BOX_SETTINGS = ("BOX", "BOX_URL", "BOX_VERSION", "BOX_SHA256")
 
@@ -40,14 +40,19 @@ class _Record(BaseModel):
 
 
 class VagrantProvider:
-    def __init__(self, spec: LabSpec, api_port: int) -> None:
-        self._spec, self._api_port = spec, api_port
+    programs: ClassVar[Mapping[str, str]] = {"vagrant": "vagrant"}
+    needs_linux: ClassVar[bool] = False
+    has_quick_snapshots: ClassVar[bool] = False
+
+    def __init__(self, machines: Machines) -> None:
+        self._machines, self._api_port = machines, machines.api_port
         self._backend = _backend()
-        box = self._built_box() if spec.is_built_here else self._published_box()
+        box = self._built_box() if machines.guest.is_built_here else self._published_box()
         self._settings = {
             "VAGRANT_DEFAULT_PROVIDER": self._backend,
             "KUBEFAULT_ACCELERATOR": self.accelerator,
-            "KUBEFAULT_NODES": str(spec.nodes),
+            "KUBEFAULT_NODES": str(machines.nodes),
+            **{f"KUBEFAULT_{k.upper()}": str(v or "") for k, v in vars(machines.hardware).items()},
             "KUBEFAULT_SUBNET": subnet(),
             # The lab does these itself, as under every provider.
             "KUBEFAULT_DISTRO": "none",
@@ -82,7 +87,7 @@ class VagrantProvider:
             (folder / "record.json").write_text(record.model_dump_json())
 
         entry = cached(name, [label], build)
-        if self._driver(_Record.of(entry).machines).holders_of(label) < self._spec.nodes:
+        if self._driver(_Record.of(entry).machines).holders_of(label) < self._machines.nodes:
             log.info("Vagrant no longer has the snapshot %s", entry.name)
             shutil.rmtree(entry)
         return cached(name, [label], build)
@@ -112,7 +117,7 @@ class VagrantProvider:
         with fleet.destroyed_on_error():
             driver.destroy()  # whatever an interrupted build left
             driver.up(provider=self._backend)
-            numbers = range(1, self._spec.nodes + 1)
+            numbers = range(1, self._machines.nodes + 1)
             fleet.log_in([Path(driver.keyfile(node_name(number))) for number in numbers])
         return fleet
 
@@ -120,17 +125,17 @@ class VagrantProvider:
         return Driver(cache_root() / "vagrant" / machines, self._settings)
 
     def _built_box(self) -> dict[str, str]:
-        spec = self._spec
+        machines, guest = self._machines, self._machines.guest
         if self._backend != "libvirt":
-            raise LabError(f"the {spec.os} box is for libvirt; with {self._backend}, use Ubuntu")
-        self.accelerator = choose_accelerator(spec.accelerator, guest_for(spec))
-        kernel_args = kernel_command_line(self.accelerator, spec.kernel_args)
-        box = built_box(spec.os, spec.kubernetes, kernel_args)
+            raise LabError(f"the {guest.os} box is for libvirt; with {self._backend}, use Ubuntu")
+        self.accelerator = choose_accelerator(machines.accelerator, media_for(machines))
+        kernel_args = kernel_command_line(self.accelerator, guest.kernel_args)
+        box = built_box(guest.os, machines.kubernetes, kernel_args)
         return {"BOX": f"kubefault-{box.parent.name}", "BOX_URL": str(box)}
 
     def _published_box(self) -> dict[str, str]:
-        spec = self._spec
-        if spec.image:
+        machines, guest = self._machines, self._machines.guest
+        if guest.image:
             raise LabError("--lab-image is for qemu; give Vagrant a box in KUBEFAULT_BOX")
         if self._backend == "libvirt" and (local := settings_on_loopback()):
             raise LabError(
@@ -138,12 +143,12 @@ class VagrantProvider:
             )
         if self._backend != "libvirt":
             self.accelerator = self._backend
-        elif spec.accelerator == "auto":
+        elif machines.accelerator == "auto":
             self.accelerator = "kvm" if Path("/dev/kvm").exists() else "tcg"
         else:
-            self.accelerator = spec.accelerator
+            self.accelerator = machines.accelerator
         given = {name: value for name in _BOX_SETTINGS if (value := setting(name))}
-        return {"BOX": f"cloud-image/{spec.os}", **given}
+        return {"BOX": f"cloud-image/{guest.os}", **given}
 
     def _box_download(self, box: str) -> Download:
         registry = os.environ.get("VAGRANT_SERVER_URL", "https://vagrantcloud.com")

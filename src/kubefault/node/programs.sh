@@ -17,32 +17,32 @@ install_program() {
     wait_until_in_use "$1" 240
 }
 
-# The kubelet and containerd are named like their programs, whichever unit and wrapper start them.
+# The kubelet and the runtime are named like their programs, whichever unit and wrapper start them.
 program_path() {
     case $COMPONENT in
-    kubelet | containerd) readlink "/proc/$(pgrep -xo "$COMPONENT")/exe" ;;
-    shim) found_by_runtime containerd-shim-runc-v2 ;;
-    runc) found_by_runtime runc ;;
+    shim) found_by_runtime "$RUNTIME_SHIM" ;;
+    runc) found_by_runtime "$OCI_RUNTIME" ;;
+    *) readlink "/proc/$(pgrep -xo "$COMPONENT")/exe" ;;
     esac
 }
 
 found_by_runtime() {
     local path
-    path=$(tr '\0' '\n' <"/proc/$(pgrep -xo containerd)/environ" | sed -n 's/^PATH=//p')
+    path=$(tr '\0' '\n' <"/proc/$(pgrep -xo "$RUNTIME_PROCESS")/environ" | sed -n 's/^PATH=//p')
     PATH=$path command -v "$1"
 }
 
 restart_program() {
     case $COMPONENT in
     kubelet) systemctl restart "$KUBELET_UNIT" ;;
-    containerd) systemctl restart "$RUNTIME_UNIT" ;;
+    "$RUNTIME_PROCESS") systemctl restart "$RUNTIME_UNIT" ;;
     esac
 }
 
 # wait_until_in_use FILE SECONDS: the shim and runc have no process of their own to wait for.
 wait_until_in_use() {
     local deadline=$((SECONDS + $2))
-    [[ $COMPONENT == kubelet || $COMPONENT == containerd ]] || return 0
+    [[ $COMPONENT == kubelet || $COMPONENT == "$RUNTIME_PROCESS" ]] || return 0
     until [[ /proc/$(pgrep -xo "$COMPONENT")/exe -ef $1 ]]; do
         ((SECONDS < deadline)) || { echo "the running $COMPONENT is not $1" >&2 && return 1; }
         sleep 1

@@ -8,13 +8,13 @@ from kubefault.guests.debian import kernel_command_line
 from kubefault.guests.payload import guest_and_payload
 from kubefault.guests.seed import login_seed
 from kubefault.host.cache import build_of
-from kubefault.settings import LabSpec
+from kubefault.providers.base import Machines
 
 OUTER_MAC = "52:54:00:12:34:56"
 
 
 @dataclass(frozen=True)
-class Guest:
+class BootMedia:
     """`identity` changes whenever the disk or its companions do."""
 
     identity: str
@@ -39,17 +39,17 @@ class Guest:
         return ["-append", kernel_command_line(accelerator, [*self.kernel_args, *kernel_args])]
 
 
-def guest_for(spec: LabSpec) -> Guest:
-    return _built_here(spec) if spec.is_built_here else _from_the_cloud(spec)
+def media_for(machines: Machines) -> BootMedia:
+    return _built_here(machines) if machines.guest.is_built_here else _from_the_cloud(machines)
 
 
 def escaped(path: Path) -> str:
     return str(path).replace(",", ",,")
 
 
-def _built_here(spec: LabSpec) -> Guest:
-    base, payload = guest_and_payload(spec.os, spec.kubernetes)
-    return Guest(
+def _built_here(machines: Machines) -> BootMedia:
+    base, payload = guest_and_payload(machines.guest.os, machines.kubernetes)
+    return BootMedia(
         identity=build_of(payload.parent),
         disk=base.disk,
         key=base.key,
@@ -62,14 +62,14 @@ def _built_here(spec: LabSpec) -> Guest:
             str(base.initrd),
         ],
         is_offline=True,
-        kernel_args=spec.kernel_args,
+        kernel_args=machines.guest.kernel_args,
     )
 
 
-def _from_the_cloud(spec: LabSpec) -> Guest:
-    disk = cloud_image(image_source(spec))
+def _from_the_cloud(machines: Machines) -> BootMedia:
+    disk = cloud_image(image_source(machines.guest))
     seed = login_seed(OUTER_MAC)
-    return Guest(
+    return BootMedia(
         identity=f"{build_of(disk.parent)} {build_of(seed.folder)}",
         disk=disk,
         key=seed.key,

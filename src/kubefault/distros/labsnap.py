@@ -1,0 +1,30 @@
+"""A snap with MicroK8s's shape, built in the guest from parts that need no snap store."""
+
+from kubefault.distros.base import BUILT_HERE
+from kubefault.distros.snap import SnapDistro
+from kubefault.guests.systems import ARCHITECTURE, Guest
+from kubefault.host.download import Download
+from kubefault.host.environment import setting
+
+
+class Labsnap(SnapDistro):
+    name = "labsnap"
+    stands_in_for = "microk8s"
+    fixed_components = ("shim",)
+
+    def refusal(self, guest: Guest) -> str:
+        if guest.os != "ubuntu-22.04":
+            return ""
+        return (
+            "labsnap runs the system's etcd, and ubuntu-22.04's is too old for Kubernetes; "
+            "use --lab-distro=microk8s, or --lab-os=ubuntu-24.04"
+        )
+
+    def own_download(self, version: str) -> Download:
+        exact = f"v{version}/bin/linux/{ARCHITECTURE.debian}/kubelet.sha256"
+        file = exact if version.count(".") == 2 else f"stable-{version}.txt"
+        return Download(
+            f"the binaries of Kubernetes {version}",
+            f"{setting('DOWNLOADS', 'https://dl.k8s.io')}/release/{file}",
+            f"set KUBEFAULT_DOWNLOADS, hand in bin/ in KUBEFAULT_PAYLOAD, or {BUILT_HERE}",
+        )

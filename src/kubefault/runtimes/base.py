@@ -1,0 +1,39 @@
+"""What the lab asks of a container runtime."""
+
+from abc import ABC, abstractmethod
+from pathlib import Path
+from typing import ClassVar
+
+from kubefault.guests.systems import Guest
+from kubefault.host.download import Download
+from kubefault.node.layout import RuntimeLayout
+
+
+class Runtime(ABC):
+    name: ClassVar[str]
+    # Where it is when it runs as the system's own service.
+    layout: ClassVar[RuntimeLayout]
+    # A folder with `runtime.sh`, which the distros' scripts call as they install a node.
+    scripts: ClassVar[Path]
+    # The releases to prefer where a scenario allows a range.
+    usual_versions: ClassVar[tuple[str, ...]] = ()
+    repository: ClassVar[str]
+    # Set-up steps ask for these.
+    capabilities: ClassVar[frozenset[str]] = frozenset()
+
+    @property
+    @abstractmethod
+    def library(self) -> str:
+        """Shell functions for set-up steps; `containerd.sh` lists them."""
+
+    @abstractmethod
+    def releases(self, guest: Guest) -> list[str]:
+        """Those that this guest can be given, oldest first."""
+
+    @abstractmethod
+    def programs(self, version: str) -> Path:
+        """A folder on the host with that release's programs. A bare minor means its newest."""
+
+    @abstractmethod
+    def download(self, version: str) -> Download:
+        """What a guest with a network has to reach, to fetch that release by itself."""

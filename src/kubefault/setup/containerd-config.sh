@@ -1,0 +1,3 @@
+# shellcheck shell=bash
+change_containerd_config "$VERSION" "$INPUTS/changes.tsv"
+needs_restart runtime

@@ -1,0 +1,3 @@
+# shellcheck shell=bash
+read -ra names <<<"$PACKAGES"
+install_packages "${names[@]}"

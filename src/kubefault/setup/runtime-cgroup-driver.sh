@@ -1,0 +1,3 @@
+# shellcheck shell=bash
+set_cgroup_driver "$DRIVER"
+needs_restart runtime
