@@ -7,13 +7,23 @@ variants:
   revision:
     lab: {shim_path: revision}
     reproduces:
-      checks: [one-writer-a-node, no-leftovers]
-      shows:
-        all:
-          - {journal: &forgotten invalid custom binary path, unit: runtime, node: node1}
-          - {journal: *forgotten, unit: runtime, node: node2}
-          - {journal: *forgotten, unit: runtime, node: node3}
-          - {copies: &writers {selector: app=writer}, is: 6}
+      - runtime: <2.0
+        checks: [one-writer-a-node, no-leftovers]
+        shows:
+          all:
+            - {journal: &forgotten invalid custom binary path, unit: runtime, node: node1}
+            - {journal: *forgotten, unit: runtime, node: node2}
+            - {journal: *forgotten, unit: runtime, node: node3}
+            - {copies: &writers {selector: app=writer}, is: 6}
+      # Only the sandboxes are forgotten, and stay for good. The kubelets start the pods anew.
+      - runtime: ">=2.0"
+        checks: [no-leftovers]
+        shows:
+          all:
+            - {journal: &sandbox failed to load shim .*invalid custom binary path, unit: runtime, node: node1}
+            - {journal: *sandbox, unit: runtime, node: node2}
+            - {journal: *sandbox, unit: runtime, node: node3}
+            - {event: SandboxChanged, object: *writers}
   current:
     lab: {shim_path: current}
 steps:

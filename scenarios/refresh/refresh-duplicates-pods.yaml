@@ -8,11 +8,21 @@ variants:
     lab: {shim_path: revision}
     marks: [smoke]
     reproduces:
-      checks: [one-writer, same-processes, port-is-free, no-leftovers]
-      shows:
-        all:
-          - {journal: invalid custom binary path, unit: runtime}
-          - {copies: writer, is: 2}
+      - runtime: <2.0
+        checks: [one-writer, same-processes, port-is-free, no-leftovers]
+        shows:
+          all:
+            - {journal: invalid custom binary path, unit: runtime}
+            - {copies: writer, is: 2}
+      # Only a sandbox has the shim's path on record, so only that is forgotten. The kubelet stops
+      # the containers and starts the pod anew, and the old sandbox stays for good.
+      - runtime: ">=2.0"
+        checks: [same-processes, no-leftovers]
+        shows:
+          all:
+            - {journal: failed to load shim .*invalid custom binary path, unit: runtime}
+            - {event: SandboxChanged, object: pod/writer}
+            - {event: Stopping container, object: pod/writer}
   current:
     lab: {shim_path: current}
     marks: [smoke]

@@ -1,5 +1,6 @@
 """Where a distro keeps things. Faults and scenarios ask for a role, never for a distro."""
 
+import shlex
 from dataclasses import dataclass
 
 
@@ -41,6 +42,17 @@ class Layout:
             return roles[role_or_name]
         suffixes = (".service", ".socket", ".scope", ".slice", ".mount", ".timer", ".target")
         return role_or_name if role_or_name.endswith(suffixes) else f"{role_or_name}.service"
+
+    @property
+    def prelude(self) -> str:
+        """Goes before each script, on its first line.
+
+        A kubelet that restarts with another cgroup driver, as one does when its runtime tells it
+        to, leaves the pods' cgroup behind and makes a new one under that driver's name.
+        """
+        usual = self.pods_cgroup
+        moved = usual.removesuffix(".slice") if usual.endswith(".slice") else f"{usual}.slice"
+        return f"[ ! -d {shlex.quote(moved)} ] || PODS_CGROUP={shlex.quote(moved)}; "
 
     @property
     def environment(self) -> dict[str, str]:

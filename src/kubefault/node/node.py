@@ -24,7 +24,12 @@ class Node:
         self, script: str, *, seconds: float = 60, env: Mapping[str, str] | None = None
     ) -> Completed:
         """Run a bash script as root, and return how it ended."""
-        return self.channel().run(script, seconds, {**self.layout.environment, **(env or {})})
+        variables = {**self.layout.environment, **(env or {})}
+        return self.channel().run(self.layout.prelude + script, seconds, variables)
+
+    def sample(self, script: str, seconds: float) -> Completed:
+        """Like `run`, and cheaper for a script that is run again and again."""
+        return self.channel().sample(self.layout.prelude + script, seconds, self.layout.environment)
 
     def must(
         self, script: str, *, seconds: float = 60, env: Mapping[str, str] | None = None

@@ -19,7 +19,8 @@ each veth ip -o link show type veth
 while read -r _ _ _ _ point _; do
     printf 'mount\t%s\n' "$point"
 done </proc/self/mountinfo
-for cgroup in "$PODS_CGROUP"/{,*/}*pod*/; do
+# Under either driver's name: a kubelet that has changed its driver has left the other behind.
+for cgroup in "${PODS_CGROUP%.slice}"{,.slice}/{,*/}*pod*/; do
     printf 'cgroup\t%s\n' "${cgroup%/}"
 done
 for directory in "$KUBELET_ROOT"/pods/*; do

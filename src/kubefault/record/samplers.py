@@ -58,7 +58,7 @@ class Samplers:
             return ShellSeen(at=at, node=node.name, script=script, error=why)
 
         def ask(at: float) -> list[ShellSeen]:
-            result = _sample(node, as_question(script), _SAMPLE_SECONDS)
+            result = node.sample(as_question(script), _SAMPLE_SECONDS)
             if result.timed_out:
                 return [blank(at, f"the script gave no answer within {_SAMPLE_SECONDS} s")]
             output, stderr = (
@@ -89,9 +89,5 @@ class Samplers:
     def _on_every_node(self, script: str, seconds: float) -> dict[str, Completed]:
         """At one time, so that a pod that has moved is not seen on two of them."""
         with ThreadPoolExecutor(len(self._nodes)) as pool:
-            results = pool.map(lambda node: _sample(node, script, seconds), self._nodes.values())
+            results = pool.map(lambda node: node.sample(script, seconds), self._nodes.values())
             return dict(zip(self._nodes, results, strict=True))
-
-
-def _sample(node: Node, script: str, seconds: float) -> Completed:
-    return node.channel().sample(script, seconds, node.layout.environment)
