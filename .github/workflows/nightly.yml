@@ -46,7 +46,7 @@ jobs:
       - uses: actions/cache/restore@v4
         id: images
         with:
-          key: images-${{ matrix.name }}-${{ hashFiles('src/kubefault/images/**') }}
+          key: images-${{ matrix.name }}-${{ hashFiles('src/kubefault/guests/**') }}
           path: ${{ env.IMAGES }}
       # Its own limit is below the job's, so that the upload still happens.
       - name: Run the catalogue
