@@ -49,15 +49,15 @@ def figures() -> Iterator[Figure]:
     yield Figure("First cluster, empty cache", guest + cluster, guest + again, "s", "by hand", 0.7)
 
 
-def _ours(template: LabSnapshot) -> tuple[float, float]:
+def _ours(snapshot: LabSnapshot) -> tuple[float, float]:
     def empty_trial() -> None:
-        with template.restore() as cluster:
+        with snapshot.restore() as cluster:
             cluster.node().must("true")
             _read_pod(cluster)
 
     with stage(f"{TRIALS} empty trials"):
         trial = seconds_each(empty_trial, TRIALS)
-    with template.restore() as cluster:
+    with snapshot.restore() as cluster:
         _read_pod(cluster)
         return trial, seconds_each(lambda: _read_pod(cluster), READS)
 

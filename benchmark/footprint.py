@@ -20,16 +20,16 @@ _CLONE_AGE_SECONDS = 60
 
 
 def figures() -> Iterator[Figure]:
-    template = LabSnapshot(LabSpec())
+    snapshot = LabSnapshot(LabSpec())
     with stage("the same work with and without sampling"):
-        yield _sampling(template)
+        yield _sampling(snapshot)
     with stage("two clones of one snapshot"):
-        yield _further_clone(template)
+        yield _further_clone(snapshot)
 
 
-def _sampling(template: LabSnapshot) -> Figure:
+def _sampling(snapshot: LabSnapshot) -> Figure:
     condition = ShellCondition(shell="test -d /proc")
-    with template.restore() as cluster:
+    with snapshot.restore() as cluster:
         observer = Observer(cluster.nodes, cluster.api, History(), lambda installed: installed)
 
         def work() -> None:
@@ -48,8 +48,8 @@ def _sampling(template: LabSnapshot) -> Figure:
     return Figure("The guest's work while sampled", sampled, plain, "s", "unsampled", 1.1)
 
 
-def _further_clone(template: LabSnapshot) -> Figure:
-    with template.restore() as first, template.restore():
+def _further_clone(snapshot: LabSnapshot) -> Figure:
+    with snapshot.restore() as first, snapshot.restore():
         time.sleep(_CLONE_AGE_SECONDS)
         own = max(
             megabytes(Path(f"/proc/{pid}/smaps_rollup"), "Private_Clean", "Private_Dirty")

@@ -24,7 +24,7 @@ _DEADLINE_SECONDS = 3600
 
 
 def figures() -> Iterator[Figure]:
-    templates = list(_its_labs())
+    labs = list(_its_labs())
     seconds, memory = _run_it()
     tests = load_run(_REPORTS / "latest")
     histories = [t.history for test in tests for t in (test.trial(), test.control()) if t]
@@ -32,7 +32,7 @@ def figures() -> Iterator[Figure]:
     repeated = seconds_of_repeated_set_up(histories)
     yield Figure("Main job: time outside its steps", outside, seconds, "s", "in all", 0.1)
     yield Figure("Main job: set-up steps done again", repeated, seconds, "s", "in all", 0)
-    snapshots = _seconds_to_snapshot(templates[0]) * sum(bool(test.control()) for test in tests)
+    snapshots = _seconds_to_snapshot(labs[0]) * sum(bool(test.control()) for test in tests)
     yield Figure("The same", repeated, snapshots, "s", "to snapshot them instead", 1)
     yield Figure("Main job: the harness's memory", memory, 200, "MB", "allowed", 1)
 
@@ -62,12 +62,10 @@ def _its_labs() -> Iterator[LabSnapshot]:
                     yield LabSnapshot(placement.spec)
 
 
-def _seconds_to_snapshot(template: LabSnapshot) -> float:
+def _seconds_to_snapshot(lab: LabSnapshot) -> float:
     """The least that it would cost a trial to leave its set-up to its control."""
     started = time.monotonic()
-    made = template.provider.snapshot(
-        "benchmark", [str(started)], lambda _: None, template.snapshot
-    )
+    made = lab.provider.snapshot("benchmark", [str(started)], lambda _: None, lab.snapshot)
     seconds = time.monotonic() - started
     shutil.rmtree(made)
     return seconds

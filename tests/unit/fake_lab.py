@@ -25,11 +25,11 @@ class FakeLab:
 
     def __init__(self, coins="T", doomed=()):
         self.coins, self.doomed = cycle(coins), doomed
-        self.clusters, self.snapshots = [], []
-        self.template = FakeTemplate(self, {})
+        self.clusters, self.later_snapshots = [], []
+        self.snapshot = FakeSnapshot(self, {})
 
 
-class FakeTemplate:
+class FakeSnapshot:
     spec = LabSpec()
 
     def __init__(self, lab, files):
@@ -47,7 +47,7 @@ class FakeTemplate:
     def after(self, work):
         with self.restore() as cluster:
             work(cluster)
-        self._lab.snapshots.append(later := FakeTemplate(self._lab, cluster.files))
+        self._lab.later_snapshots.append(later := FakeSnapshot(self._lab, cluster.files))
         return later
 
     def discard(self):

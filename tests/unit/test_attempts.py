@@ -27,12 +27,12 @@ def attempt(tmp_path, monkeypatch):
         text = f"{{summary: s, steps: [{', '.join(steps)}], reproduces: {reproduces}}}"
         scenario, lab = Scenario.model_validate(yaml.safe_load(text)), lab or FakeLab()
         plan = Plan(scenario.steps, scenario.reproduces)
-        attempt = Attempt(lambda: Checkpoint(lab.template), plan, tmp_path)
+        attempt = Attempt(lambda: Checkpoint(lab.snapshot), plan, tmp_path)
         attempt.run()
         judgement = attempt.conclude(pairs)
         assert all(cluster.is_closed for cluster in lab.clusters)
-        assert all(snapshot.is_discarded for snapshot in lab.snapshots)
-        assert not lab.template.is_discarded
+        assert all(snapshot.is_discarded for snapshot in lab.later_snapshots)
+        assert not lab.snapshot.is_discarded
         return judgement
 
     return conclude
@@ -66,13 +66,13 @@ def test_a_new_violation_is_confirmed_by_as_many_pairs_as_were_asked_for(attempt
     assert str(judgement.counts["c"]) == (
         f"violated in {runs} of {runs} with the fault, 0 of {runs} without"
     )
-    assert (len(takes_in(tmp_path)), len(lab.snapshots)) == (2 * runs, pairs)
+    assert (len(takes_in(tmp_path)), len(lab.later_snapshots)) == (2 * runs, pairs)
 
 
 def test_with_nothing_before_the_fault_no_snapshot_is_taken(attempt, tmp_path):
     lab = FakeLab()
     assert attempt(FAULT, never("broken"), lab=lab).verdict == "violated"
-    assert (takes_in(tmp_path), lab.snapshots) == (TWO_PAIRS, [])
+    assert (takes_in(tmp_path), lab.later_snapshots) == (TWO_PAIRS, [])
 
 
 @pytest.mark.parametrize("coins", ["H" + "".join(rest) for rest in product("HT", repeat=3)])

@@ -33,7 +33,7 @@ def attempt(tmp_path, monkeypatch):
 
     def conclude(body, coins="T", pairs=1, fixture=lambda lab: None):
         fake = FakeLab(coins)
-        attempt = Attempt(lambda: Checkpoint(fake.template), Plan(), tmp_path)
+        attempt = Attempt(lambda: Checkpoint(fake.snapshot), Plan(), tmp_path)
         lab = Lab(lambda: attempt.take, tmp_path)
         host = host_of(cache(lab.node))
         fixture(lab)
@@ -42,7 +42,7 @@ def attempt(tmp_path, monkeypatch):
         attempt.run(Function(partial(body, lab, host), Path(__file__), before, *kinds))
         judgement = attempt.conclude(pairs)
         assert all(cluster.is_closed for cluster in fake.clusters)
-        assert all(snapshot.is_discarded for snapshot in fake.snapshots)
+        assert all(snapshot.is_discarded for snapshot in fake.later_snapshots)
         return judgement
 
     return conclude

@@ -23,7 +23,7 @@ from kubefault.scenario.model import Reproduces
 from kubefault.scenario.requirements import Requirements
 from kubefault.scenario.steps import BaseStep
 
-_TEMPLATES = pytest.StashKey[dict[str, LabSnapshot | LabError]]()
+_SNAPSHOTS = pytest.StashKey[dict[str, LabSnapshot | LabError]]()
 
 
 @dataclass(frozen=True)
@@ -63,7 +63,7 @@ class LabTest:
             self._reporter.create_folder()
             folder = self._reporter.folder.new_test_folder(str(self.identity))
             plan = Plan(self._steps, self._case.known_bugs)
-            self._attempt = Attempt(lambda: Checkpoint(self._template()), plan, folder)
+            self._attempt = Attempt(lambda: Checkpoint(self._snapshot()), plan, folder)
         return self._attempt
 
     @contextmanager
@@ -137,19 +137,19 @@ class LabTest:
 
     @property
     def _is_built(self) -> bool:
-        return isinstance(self._config.stash[_TEMPLATES][repr(self._case.spec)], LabSnapshot)
+        return isinstance(self._config.stash[_SNAPSHOTS][repr(self._case.spec)], LabSnapshot)
 
-    def _template(self) -> LabSnapshot:
+    def _snapshot(self) -> LabSnapshot:
         """A lab that could not be built is not tried again for each of its tests."""
-        templates, key = self._config.stash.setdefault(_TEMPLATES, {}), repr(self._case.spec)
-        if key not in templates:
+        snapshots, key = self._config.stash.setdefault(_SNAPSHOTS, {}), repr(self._case.spec)
+        if key not in snapshots:
             try:
-                templates[key] = LabSnapshot(self._case.spec)
+                snapshots[key] = LabSnapshot(self._case.spec)
             except LabError as error:
-                templates[key] = error
-        if isinstance(template := templates[key], LabError):
-            raise template
-        return template
+                snapshots[key] = error
+        if isinstance(snapshot := snapshots[key], LabError):
+            raise snapshot
+        return snapshot
 
 
 def fail_unless_passed(result: Result) -> None:

@@ -138,7 +138,7 @@ class Attempt:
             for take in self._takes:
                 take.close()
             for saved in forks:
-                saved.template.discard()
+                saved.snapshot.discard()
 
     def _control_of(
         self, trial: Take, start: Callable[[], Checkpoint], checks: Collection[str]

@@ -38,7 +38,7 @@ class Plan:
 class Checkpoint:
     """A lab after `steps`. Their history, `past`, is enough to judge the conditions `watched`."""
 
-    template: LabSnapshot
+    snapshot: LabSnapshot
     steps: Sequence[BaseStep] = ()
     results: Sequence[Completed] = ()
     past: Sequence[Entry] = ()

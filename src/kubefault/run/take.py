@@ -48,7 +48,7 @@ class Take:
         folder: Path | None,
         *,
         control: Control | None = None,
-        restore: Callable[[Checkpoint], Cluster] = lambda start: start.template.restore(),
+        restore: Callable[[Checkpoint], Cluster] = lambda start: start.snapshot.restore(),
     ) -> None:
         self.plan, self.folder = plan, folder
         self.history = self._new_history()
@@ -194,7 +194,7 @@ def advance(start: Checkpoint, plan: Plan, run: Callable[[Take], None]) -> Check
             if take.has_begun:
                 take.trial.observer.stop()
 
-    template = start.template.after(take_steps)
+    snapshot = start.snapshot.after(take_steps)
     trial = takes[-1].trial
     past = [entry for entry in trial.history.of(Entry) if not isinstance(entry, Began)]
-    return Checkpoint(template, trial.steps, trial.results, past, plan.conditions)
+    return Checkpoint(snapshot, trial.steps, trial.results, past, plan.conditions)

@@ -69,7 +69,7 @@ class Trial:
         self.steps, self.results = list(start.steps), list(start.results)
         self._faults: list[tuple[FaultStep, Injection]] = []
         try:
-            self._begin(start.template)
+            self._begin(start.snapshot)
             self._observe(plan)
             if self.steps:
                 self._resume()
@@ -159,17 +159,17 @@ class Trial:
         with self.cluster:
             gather_logs(self.cluster, self.observer.clocks.earliest, logs, for_upstream=violated)
 
-    def _begin(self, template: LabSnapshot) -> None:
-        self._lab = template.describe(self.cluster)
+    def _begin(self, snapshot: LabSnapshot) -> None:
+        self._lab = snapshot.describe(self.cluster)
         self._slowness = slowness_of(self.cluster.node())
         self.history.add(
             Began(
                 at=self.history.now(),
                 epoch=self.history.epoch,
                 lab=self._lab,
-                settings=template.spec.departures,
-                setup=template.setup,
-                setup_library=template.spec.parts.library if template.setup else "",
+                settings=snapshot.spec.departures,
+                setup=snapshot.setup,
+                setup_library=snapshot.spec.parts.library if snapshot.setup else "",
                 slowness=self._slowness,
             )
         )

@@ -35,7 +35,7 @@ class Checkpoints:
         """First saves what it shares with the trial before, which the next is likely to share."""
         plan = Plan(scenario.steps, scenario.reproduces)
         while self._chain and not (spec == self._spec and self._chain[-1].leads_to(plan)):
-            self._chain.pop().template.discard()
+            self._chain.pop().snapshot.discard()
         self._spec = spec
         # A race must be run again each time, not saved.
         is_steady = scenario.reproduces and not any(bug.sometimes for bug in scenario.reproduces)
@@ -52,7 +52,7 @@ class Checkpoints:
 
     def close(self) -> None:
         while self._chain:
-            self._chain.pop().template.discard()
+            self._chain.pop().snapshot.discard()
 
     def _extend(self, plan: Plan, spec: LabSpec) -> None:
         done = len(self._chain[-1].steps) if self._chain else 0
