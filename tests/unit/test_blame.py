@@ -18,7 +18,7 @@ from kubefault.judge.history import (
 from kubefault.judge.verdict import judge, needs_control, suspects
 from kubefault.lab.spec import LabSpec
 from kubefault.report.pooling import pooled
-from kubefault.report.results import Identity, result_of
+from kubefault.run.results import Identity, result_of
 
 LOOP, CONTROL = recorded("kill-loop"), recorded("kill-loop-control")
 (BUG,) = LOOP.of(KnownBug)

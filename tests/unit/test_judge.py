@@ -11,7 +11,7 @@ from recordings import adding, altered, recorded, until, without
 from kubefault.judge.history import Checked, FaultBegan, FaultReport, KnownBug, Trouble
 from kubefault.judge.verdict import at_best, judge, needs_control
 from kubefault.lab.spec import LabSpec
-from kubefault.report.results import Identity, result_of
+from kubefault.run.results import Identity, result_of
 
 BROKEN = recorded("duplicates")
 CONTROL = recorded("duplicates-control")

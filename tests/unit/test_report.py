@@ -7,10 +7,10 @@ import shutil
 import pytest
 
 from kubefault.cli import main
+from kubefault.report.categories import category_of
 from kubefault.report.changes import changes, tallies
 from kubefault.report.page import Page
 from kubefault.report.page.timeline import lanes_of
-from kubefault.report.results import category_of
 from kubefault.report.stored import find_runs, load_run
 from kubefault.report.stored import tests_of as stored
 

@@ -13,8 +13,8 @@ from pathlib import Path
 
 from kubefault.host import cores
 from kubefault.host.bundled import SCENARIOS
-from kubefault.report.results import Result
 from kubefault.report.stored import load_run
+from kubefault.run.results import Result
 
 FAULT_FREE = Path(__file__).with_name("fault-free.yaml")
 FAILURES = {

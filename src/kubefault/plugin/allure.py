@@ -12,9 +12,10 @@ import allure_commons.model2 as model
 from allure_commons.types import AttachmentType, LinkType
 
 from kubefault.judge.history import Began
-from kubefault.report.results import Result, category_of
+from kubefault.report.categories import category_of
 from kubefault.report.steps import steps_of
 from kubefault.report.stored import StoredTest, StoredTrial
+from kubefault.run.results import Result
 
 # Allure tells categories by status and message, so each message starts with its category.
 _STATUS = {

@@ -10,9 +10,9 @@ from kubefault.node.host import testinfra_host
 from kubefault.plugin.reporting import CASE_PARAMETER, LAB_TEST
 from kubefault.plugin.running import Case, LabTest, cases, fail_unless_passed
 from kubefault.plugin.sources import source_of
-from kubefault.report.results import Identity
 from kubefault.run.functions import Function
 from kubefault.run.python import Lab
+from kubefault.run.results import Identity
 from kubefault.scenario.model import KnownBugs
 from kubefault.scenario.requirements import Requirements
 from kubefault.scenario.users_files import BadSetup, anchored

@@ -15,10 +15,10 @@ from kubefault.lab.spec import LabSpec
 from kubefault.plugin.options import lab_settings, own_binaries
 from kubefault.plugin.reporting import Reporter
 from kubefault.progress import log
-from kubefault.report.results import Identity, Result, result_of
 from kubefault.run.attempt import Attempt
 from kubefault.run.functions import Function
 from kubefault.run.plan import Checkpoint, Plan
+from kubefault.run.results import Identity, Result, result_of
 from kubefault.scenario.model import Reproduces
 from kubefault.scenario.requirements import Requirements
 from kubefault.scenario.steps import BaseStep

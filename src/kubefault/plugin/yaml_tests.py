@@ -10,7 +10,7 @@ from kubefault.errors import InvalidInput
 from kubefault.plugin.reporting import LAB_TEST
 from kubefault.plugin.running import LabTest, cases, fail_unless_passed
 from kubefault.plugin.sources import source_of
-from kubefault.report.results import Identity
+from kubefault.run.results import Identity
 from kubefault.scenario.loader import load
 
 

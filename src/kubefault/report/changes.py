@@ -4,8 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 
+from kubefault.report.categories import category_of
 from kubefault.report.pooling import total_counts
-from kubefault.report.results import category_of
 from kubefault.report.stored import Key, StoredTest, told_apart
 
 _KINDS = ["new violation", "stopped reproducing", "flaky", "newly inconclusive", "no longer run"]

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from kubefault.judge.blame import Counts
-from kubefault.report.results import Result
+from kubefault.run.results import Result
 
 _JUDGED = ("verdict", "outcome", "reason")
 

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from kubefault.report.page import Page
-from kubefault.report.results import Result
 from kubefault.report.run_folder import RunFolder
 from kubefault.report.stored import tests_of
+from kubefault.run.results import Result
 
 
 class RunningReport:

@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 from kubefault.errors import InvalidInput
 from kubefault.judge.history import History
-from kubefault.report.results import Result
 from kubefault.report.run_folder import SUMMARY_FORMAT
+from kubefault.run.results import Result
 
 
 @dataclass(frozen=True)

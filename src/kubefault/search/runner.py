@@ -6,11 +6,11 @@ from pathlib import Path
 
 from kubefault.lab.snapshot import LabSnapshot
 from kubefault.lab.spec import LabSpec
-from kubefault.report.results import Identity, Result, result_of
 from kubefault.report.run_folder import RunFolder, new_run_id
 from kubefault.report.running_report import RunningReport
 from kubefault.run.attempt import Attempt
 from kubefault.run.plan import Checkpoint, Plan
+from kubefault.run.results import Identity, Result, result_of
 from kubefault.scenario.model import Scenario
 
 

@@ -14,9 +14,9 @@ import jinja2
 from markupsafe import Markup
 
 from kubefault.errors import InvalidInput
+from kubefault.report.categories import category_of
 from kubefault.report.changes import Change, tallies
 from kubefault.report.page.timeline import Lane, lanes_of, length_of
-from kubefault.report.results import category_of
 from kubefault.report.stored import StoredTest, StoredTrial, told_apart
 
 # The end of each log. The run folder has the rest.

@@ -6,7 +6,7 @@ from typing import Any
 
 from kubefault.judge.history import Began, Checked, History, LeftBehind
 from kubefault.judge.proofs import faults_of
-from kubefault.judge.verdict import NOT_REPRODUCED, Judgement
+from kubefault.judge.verdict import Judgement
 from kubefault.lab.spec import LabSpec
 
 Result = dict[str, Any]
@@ -78,16 +78,3 @@ def result_of(
         "binaries": next((b.settings or {} for b in history.of(Began)), {}).get("binaries", {}),
         "lab": next((began.lab for began in history.of(Began)), asked_for),
     }
-
-
-def category_of(result: Result) -> str:
-    """The outcome, split by what its reader has to do about it."""
-    match result:
-        case {"outcome": "error"}:
-            never_started = result["lab"]["runtime"] is None
-            return "lab error" if result.get("lab_error") or never_started else "inconclusive"
-        case {"outcome": "failed", "verdict": "violated"}:
-            return "new violation"
-        case {"outcome": "failed", "reason": str(reason)} if reason.startswith(NOT_REPRODUCED):
-            return NOT_REPRODUCED
-    return str(result["outcome"])
