@@ -14,7 +14,7 @@ from pathlib import Path
 from kubefault.host import cores
 from kubefault.host.bundled import SCENARIOS
 from kubefault.report.stored import load_run
-from kubefault.run.results import Result
+from kubefault.run.results import AttemptResult
 
 FAULT_FREE = Path(__file__).with_name("fault-free.yaml")
 FAILURES = {
@@ -47,7 +47,7 @@ def plan() -> Iterator[Run]:
             yield Run(f"{turn}-{file.stem}", [str(file), *chosen], is_loaded=turn == 2)
 
 
-def mark(result: Result) -> str:
+def mark(result: AttemptResult) -> str:
     if result["outcome"] == "error":
         return "inconclusive"
     if result["outcome"] == "failed":

@@ -62,7 +62,7 @@ def bisect(options: Namespace) -> None:
         # A race need not recur at once, and is tried several times on each release anyway.
         pairs = 0 if is_race(scenario) else 1
         result = runner.run(options.scenario, variant, scenario, spec, further_pairs=pairs)
-        verdict: Verdict = result["verdict"]
+        verdict = result["verdict"]
         print(f"{release}: {verdict}; {result['reason'].splitlines()[0]}", file=prose, flush=True)
         return verdict
 

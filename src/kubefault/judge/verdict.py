@@ -31,6 +31,7 @@ class Judgement:
     control: Verdict | None = None
     blamed: Sequence[str] = ()
     counts: Mapping[str, Counts] = field(default_factory=dict)
+    not_reproduced: Sequence[str] = ()
 
     @property
     def is_green(self) -> bool:
@@ -91,7 +92,8 @@ def at_best(history: History) -> Judgement:
 
 def _of_what_held(history: History) -> Judgement:
     if due := [bug for bug in history.of(KnownBug) if not bug.sometimes]:
-        return Judgement("held", "failed", f"{NOT_REPRODUCED}: {_names(due[0].checks)} held")
+        reason = f"{NOT_REPRODUCED}: {_names(due[0].checks)} held"
+        return Judgement("held", "failed", reason, not_reproduced=due[0].checks)
     held = [f"{check.name}: {check.evidence}" for check in history.of(Checked)]
     return Judgement("held", "passed", held[0] if held else "no named check")
 

@@ -15,7 +15,7 @@ from kubefault.judge.history import Began
 from kubefault.report.categories import category_of
 from kubefault.report.steps import steps_of
 from kubefault.report.stored import StoredTest, StoredTrial
-from kubefault.run.results import Result
+from kubefault.run.results import AttemptResult
 
 # Allure tells categories by status and message, so each message starts with its category.
 _STATUS = {
@@ -67,7 +67,7 @@ def describe(listener: Any, test: StoredTest, own_parameters: Sequence[str]) -> 
         listener.attach_data(census, "leftovers", AttachmentType.JSON, None)
 
 
-def write_run_files(folder: Path, results: Sequence[Result]) -> None:
+def write_run_files(folder: Path, results: Sequence[AttemptResult]) -> None:
     """A project may have put both files there itself, and its entries stay."""
     _add_categories(folder / "categories.json")
     _add_environment(folder / "environment.properties", results)
@@ -86,12 +86,12 @@ def _add_categories(file: Path) -> None:
         file.write_text(json.dumps([*present, *missing], indent=1))
 
 
-def _add_environment(file: Path, results: Sequence[Result]) -> None:
+def _add_environment(file: Path, results: Sequence[AttemptResult]) -> None:
     """Ours are the last lines, below a heading."""
     theirs = file.read_bytes().partition(_HEADING)[0] if file.exists() else b""
     lines = [*theirs.splitlines(), _HEADING]
     for setting in results[0]["lab"]:
-        values = sorted(set(filter(None, (result["lab"][setting] for result in results))))
+        values = sorted({str(value) for result in results if (value := result["lab"].get(setting))})
         lines.append(f"{setting}={re.sub(r'[^ -~]', '?', ', '.join(values))}".encode())
     file.write_bytes(b"\n".join(lines) + b"\n")
 

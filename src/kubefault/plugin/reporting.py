@@ -16,6 +16,7 @@ from kubefault.report.run_folder import RunFolder, new_run_id
 if TYPE_CHECKING:
     from kubefault.plugin.running import LabTest
     from kubefault.report.running_report import RunningReport
+    from kubefault.run.results import AttemptResult
 
 LAB_TEST: "pytest.StashKey[LabTest]" = pytest.StashKey()
 CASE_PARAMETER = "_kubefault_case"
@@ -27,12 +28,14 @@ CANNOT_TELL = 125
 _COLOURS = {"passed": "green", "reproduced": "yellow", "skipped": "yellow"}
 
 
-def junit_properties(result: dict[str, Any]) -> list[tuple[str, object]]:
-    facts = {name: result[name] for name in ("verdict", "outcome", "control")} | result["lab"]
+def junit_properties(result: "AttemptResult") -> list[tuple[str, object]]:
+    facts = {name: result.get(name) for name in ("verdict", "outcome", "control")} | {
+        **result["lab"]
+    }
     return [(name, value) for name, value in facts.items() if value]
 
 
-def _details(result: dict[str, Any]) -> Iterator[str]:
+def _details(result: "AttemptResult") -> Iterator[str]:
     from kubefault.report.pooling import total_counts
 
     if result["outcome"] != "skipped":
@@ -54,7 +57,7 @@ class Reporter:
         self._worker: dict[str, str] = getattr(config, "workerinput", {})
         self._run_id = self._worker.get("kubefault_run") or new_run_id()
         self.folder = RunFolder(reports_folder(config), self._run_id)
-        self._results: list[dict[str, Any]] = []
+        self._results: list[AttemptResult] = []
         self._report: RunningReport | None = None
         # Of each failure that pytest counts, the position of its result, if it has one.
         self._failures: list[int | None] = []
@@ -102,12 +105,12 @@ class Reporter:
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         self._failures += [None] * report.failed
 
-    def among_its_repeats(self, result: dict[str, Any]) -> dict[str, Any]:
+    def among_its_repeats(self, result: "AttemptResult") -> "AttemptResult":
         from kubefault.report.pooling import pooled
 
         return pooled([*self._results, result])[-1]
 
-    def tell_allure(self, result: dict[str, Any]) -> None:
+    def tell_allure(self, result: "AttemptResult") -> None:
         if listener := self._config.pluginmanager.get_plugin("allure_listener"):
             from kubefault.plugin import allure
             from kubefault.report.stored import StoredTest

@@ -18,7 +18,7 @@ from kubefault.progress import log
 from kubefault.run.attempt import Attempt
 from kubefault.run.functions import Function
 from kubefault.run.plan import Checkpoint, Plan
-from kubefault.run.results import Identity, Result, result_of
+from kubefault.run.results import AttemptResult, Identity, result_of
 from kubefault.scenario.model import Reproduces
 from kubefault.scenario.requirements import Requirements
 from kubefault.scenario.steps import BaseStep
@@ -51,7 +51,7 @@ class LabTest:
     ) -> None:
         self.identity = identity
         self.function: Function | None = None
-        self.results: list[Result] = []
+        self.results: list[AttemptResult] = []
         self._config, self._case, self._steps = config, case, steps
         self._attempt: Attempt | None = None
         self._reporter: Reporter = config.pluginmanager.getplugin(Reporter.NAME)
@@ -81,7 +81,7 @@ class LabTest:
         """By a Python test's own code."""
         return self.function.raised if self.function else None
 
-    def run_and_judge(self, run: Callable[[], None]) -> Result:
+    def run_and_judge(self, run: Callable[[], None]) -> AttemptResult:
         """A test that was lost to a failure of its lab is run again, once."""
         run()
         result = self._judge()
@@ -92,7 +92,9 @@ class LabTest:
             result = self._judge()
         return result
 
-    def results_for(self, call: pytest.CallInfo[None], report: pytest.TestReport) -> list[Result]:
+    def results_for(
+        self, call: pytest.CallInfo[None], report: pytest.TestReport
+    ) -> list[AttemptResult]:
         """The results, in the phase that decided the test. What pytest saw has the last word."""
         if call.when == "teardown" or (call.when == "setup" and report.passed):
             return []
@@ -123,7 +125,7 @@ class LabTest:
             )
         )
 
-    def _judge(self) -> Result:
+    def _judge(self) -> AttemptResult:
         pairs = self._config.getoption("lab_confirm")
         self._record(self.attempt.conclude(pairs, self._is_worth_holding))
         self.results[-1] = self._reporter.among_its_repeats(self.results[-1])
@@ -152,6 +154,6 @@ class LabTest:
         return snapshot
 
 
-def fail_unless_passed(result: Result) -> None:
+def fail_unless_passed(result: AttemptResult) -> None:
     if result["outcome"] not in ("passed", "reproduced"):
         pytest.fail(f"{result['verdict']}: {result['reason']}", pytrace=False)

@@ -4,21 +4,20 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from kubefault.judge.blame import Counts
-from kubefault.run.results import Result
+from kubefault.judge.verdict import Outcome, Verdict
+from kubefault.run.results import AttemptResult, Ruling
 
-_JUDGED = ("verdict", "outcome", "reason")
 
-
-def pooled(results: Sequence[Result]) -> list[Result]:
+def pooled(results: Sequence[AttemptResult]) -> list[AttemptResult]:
     """One that the others overrule keeps its own judgement under `alone`."""
     own = [_alone(result) for result in results]
-    repeats: dict[tuple[str, ...], list[Result]] = defaultdict(list)
+    repeats: dict[tuple[str, ...], list[AttemptResult]] = defaultdict(list)
     for result in own:
         repeats[_key(result)].append(result)
     return [_among(result, repeats[_key(result)]) for result in own]
 
 
-def total_counts(results: Sequence[Result]) -> dict[str, Counts]:
+def total_counts(results: Sequence[AttemptResult]) -> dict[str, Counts]:
     """For each check that was violated in any of them."""
     parts: dict[str, list[Counts]] = defaultdict(list)
     for result in results:
@@ -28,7 +27,7 @@ def total_counts(results: Sequence[Result]) -> dict[str, Counts]:
     return {name: total for name, total in totals.items() if total.violated}
 
 
-def _among(result: Result, repeats: Sequence[Result]) -> Result:
+def _among(result: AttemptResult, repeats: Sequence[AttemptResult]) -> AttemptResult:
     totals = total_counts(repeats)
     blamed = [name for name in result.get("blamed", []) if name in totals]
     if blamed and all(totals[name].violated_in_controls for name in blamed):
@@ -43,15 +42,20 @@ def _among(result: Result, repeats: Sequence[Result]) -> Result:
     return result
 
 
-def _overruled(result: Result, *judged: str) -> Result:
-    alone = {key: result[key] for key in _JUDGED}
-    return result | dict(zip(_JUDGED, judged, strict=True)) | {"alone": alone}
+def _overruled(
+    result: AttemptResult, verdict: Verdict, outcome: Outcome, reason: str
+) -> AttemptResult:
+    alone = Ruling(verdict=result["verdict"], outcome=result["outcome"], reason=result["reason"])
+    return {**result, "verdict": verdict, "outcome": outcome, "reason": reason, "alone": alone}
 
 
-def _alone(result: Result) -> Result:
-    own: Result = result.get("alone", {})
-    return {key: value for key, value in result.items() if key != "alone"} | own
+def _alone(result: AttemptResult) -> AttemptResult:
+    own = result.copy()
+    if ruling := own.pop("alone", None):
+        own["verdict"], own["outcome"] = ruling["verdict"], ruling["outcome"]
+        own["reason"] = ruling["reason"]
+    return own
 
 
-def _key(result: Result) -> tuple[str, ...]:
+def _key(result: AttemptResult) -> tuple[str, ...]:
     return result["id"], result.get("source", "")

@@ -8,9 +8,12 @@ import time
 from collections.abc import Sequence
 from itertools import count
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 from kubefault.errors import InvalidInput
+
+if TYPE_CHECKING:  # every pytest run imports this module
+    from kubefault.run.results import AttemptResult
 
 SUMMARY_FORMAT = 1
 
@@ -71,7 +74,7 @@ class RunFolder:
             return folder
         raise AssertionError("unreachable")
 
-    def write_summary(self, results: Sequence[dict[str, Any]]) -> None:
+    def write_summary(self, results: Sequence["AttemptResult"]) -> None:
         """Replaced whole, so that a reader or a crash never meets half of it."""
         text = json.dumps({"format": SUMMARY_FORMAT, "results": results}, indent=1)
         staged = self.path / "summary.json.new"

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from kubefault.report.page import Page
 from kubefault.report.run_folder import RunFolder
 from kubefault.report.stored import tests_of
-from kubefault.run.results import Result
+from kubefault.run.results import AttemptResult
 
 
 class RunningReport:
@@ -13,6 +13,6 @@ class RunningReport:
         self._folder = folder
         self._page = Page()
 
-    def update(self, results: Sequence[Result]) -> None:
+    def update(self, results: Sequence[AttemptResult]) -> None:
         self._folder.write_summary(results)
         self._page.write(self._folder.path / "index.html", tests_of(self._folder.path, results))

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from kubefault.errors import InvalidInput
 from kubefault.judge.history import History
 from kubefault.report.run_folder import SUMMARY_FORMAT
-from kubefault.run.results import Result
+from kubefault.run.results import AttemptResult
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ class StoredTest:
     """One attempt. It was `retried` if its lab failed, and a second attempt took its place."""
 
     run: Path
-    result: Result
+    result: AttemptResult
     retried: bool = False
     has_namesake: bool = False
 
@@ -57,7 +57,7 @@ class StoredTest:
     @property
     def title(self) -> str:
         variant = self.result["variant"]
-        name = str(self.result["scenario"]) + (f"[{variant}]" if variant else "")
+        name = self.result["scenario"] + (f"[{variant}]" if variant else "")
         return f"{name} ({self.key.source})" if self.has_namesake and self.key.source else name
 
     @property
@@ -82,10 +82,10 @@ class StoredTest:
         return StoredTrial(folder) if folder and folder.is_dir() else None
 
 
-def tests_of(run: Path, results: Sequence[Result]) -> list[StoredTest]:
-    following = [*results[1:], {"attempt": 1}]
+def tests_of(run: Path, results: Sequence[AttemptResult]) -> list[StoredTest]:
+    following = [*(result["attempt"] for result in results[1:]), 1]
     return [
-        StoredTest(run, result, retried=after["attempt"] > result["attempt"])
+        StoredTest(run, result, retried=after > result["attempt"])
         for result, after in zip(results, following, strict=False)
     ]
 

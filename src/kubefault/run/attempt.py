@@ -67,7 +67,9 @@ class Attempt:
                 self.is_held = True
                 reason = f"{best.reason}; the lab was left as it is, with no control"
                 outcome = "failed" if best.is_green else best.outcome
-                return Judgement("inconclusive", outcome, reason)
+                return Judgement(
+                    "inconclusive", outcome, reason, not_reproduced=best.not_reproduced
+                )
         self._finish(first)
         judgement = self._blame(further_pairs) if needs_control(first.history) else None
         self.close()

@@ -2,14 +2,68 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import NotRequired, TypedDict, cast
 
-from kubefault.judge.history import Began, Checked, History, LeftBehind
+from kubefault.judge.history import Began, Checked, CheckVerdict, History, Json, LeftBehind
 from kubefault.judge.proofs import faults_of
-from kubefault.judge.verdict import Judgement
+from kubefault.judge.verdict import Judgement, Outcome, Verdict
 from kubefault.lab.spec import LabSpec
 
-Result = dict[str, Any]
+
+class LabFacts(TypedDict):
+    """What was really running. Of a lab that never started, only what was asked for."""
+
+    provider: str
+    accelerator: str | None
+    os: str
+    distro: str
+    kubernetes: str
+    runtime: str | None
+    oci_runtime: NotRequired[str]
+    kernel: str | None
+
+
+class FaultSummary(TypedDict):
+    name: str
+    landed: bool
+    undone: bool | None
+
+
+class Ruling(TypedDict):
+    verdict: Verdict
+    outcome: Outcome
+    reason: str
+
+
+class AttemptResult(Ruling):
+    """Plain data, because it travels as JSON. The first stored runs lack what is not required."""
+
+    id: str
+    scenario: str
+    variant: str | None
+    attempt: int
+    folder: str | None
+    control: Verdict | None
+    seconds: float
+    checks: dict[str, CheckVerdict]
+    faults: list[FaultSummary]
+    leftovers: list[Json]
+    census_error: str | None
+    lab: LabFacts
+    source: NotRequired[str]
+    label: NotRequired[str]
+    summary: NotRequired[str]
+    upstream: NotRequired[list[str]]
+    lab_error: NotRequired[bool]
+    blamed: NotRequired[list[str]]
+    counts: NotRequired[dict[str, dict[str, int]]]
+    binaries: NotRequired[dict[str, str]]
+    not_reproduced: NotRequired[list[str]]
+    """The checks of a known bug that was due, and that held."""
+    alone: NotRequired[Ruling]
+    """Its own ruling, if its repeats overruled it."""
+    kept: NotRequired[str]
+    """How to reach its lab, if that was left running."""
 
 
 @dataclass(frozen=True)
@@ -38,9 +92,9 @@ def result_of(
     folder: str | None = None,
     seconds: float = 0,
     lab_error: bool = False,
-) -> Result:
+) -> AttemptResult:
     spec = identity.spec
-    asked_for = {
+    asked_for: LabFacts = {
         "provider": spec.provider,
         "accelerator": None,
         "os": spec.os,
@@ -66,6 +120,7 @@ def result_of(
         "lab_error": lab_error,
         "control": judgement.control,
         "blamed": list(judgement.blamed),
+        "not_reproduced": list(judgement.not_reproduced),
         "counts": {name: dict(counts) for name, counts in judgement.counts.items()},
         "seconds": round(seconds, 1),
         "checks": {check.name: check.verdict for check in history.of(Checked)},
@@ -76,5 +131,5 @@ def result_of(
         "leftovers": [f.model_dump() for left in history.of(LeftBehind) for f in left.found],
         "census_error": next((left.error or None for left in history.of(LeftBehind)), "not taken"),
         "binaries": next((b.settings or {} for b in history.of(Began)), {}).get("binaries", {}),
-        "lab": next((began.lab for began in history.of(Began)), asked_for),
+        "lab": next((cast(LabFacts, began.lab) for began in history.of(Began)), asked_for),
     }

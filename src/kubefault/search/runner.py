@@ -10,14 +10,14 @@ from kubefault.report.run_folder import RunFolder, new_run_id
 from kubefault.report.running_report import RunningReport
 from kubefault.run.attempt import Attempt
 from kubefault.run.plan import Checkpoint, Plan
-from kubefault.run.results import Identity, Result, result_of
+from kubefault.run.results import AttemptResult, Identity, result_of
 from kubefault.scenario.model import Scenario
 
 
 class Runner:
     def __init__(self, reports: Path) -> None:
         self.folder = RunFolder(reports, new_run_id())
-        self._results: list[Result] = []
+        self._results: list[AttemptResult] = []
         self._report = RunningReport(self.folder)
 
     def run(
@@ -30,7 +30,7 @@ class Runner:
         is_screening: bool = False,
         start: Checkpoint | None = None,
         further_pairs: int = 0,
-    ) -> Result:
+    ) -> AttemptResult:
         identity = Identity(file.stem, variant, spec, scenario.summary, scenario.upstream)
         self.folder.create()
         folder = self.folder.new_test_folder(str(identity))
