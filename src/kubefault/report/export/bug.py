@@ -8,8 +8,8 @@ from pydantic import TypeAdapter
 from kubefault.judge.conditions import AnyOf, BaseCondition, Condition
 from kubefault.judge.history import History, KnownBug
 from kubefault.judge.proofs import violated_checks
-from kubefault.report.results import Result
 from kubefault.report.steps import RanStep, steps_of
+from kubefault.run.results import AttemptResult
 
 _CONDITION: TypeAdapter[BaseCondition] = TypeAdapter(Condition)
 
@@ -32,7 +32,7 @@ class Bug:
     """Why no run can show that it is the known bug, if none can."""
 
     @classmethod
-    def of(cls, trial: History, control: History, result: Result) -> Self:
+    def of(cls, trial: History, control: History, result: AttemptResult) -> Self:
         checks = frozenset(result.get("blamed") or violated_checks(trial))
         declared = [bug for bug in trial.of(KnownBug) if set(bug.checks) == checks]
         # The first release recorded whether a signature showed, but not what it was.

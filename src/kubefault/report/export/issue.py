@@ -21,8 +21,8 @@ from kubefault.judge.proofs import first_cause
 from kubefault.report.export.bug import steps_that_matter
 from kubefault.report.export.templates import render
 from kubefault.report.journal import Line, journal_lines
-from kubefault.report.results import Result
 from kubefault.report.stored import StoredTrial
+from kubefault.run.results import AttemptResult
 from kubefault.scenario.scalars import Dumper
 from kubefault.scenario.steps import CheckStep
 
@@ -39,7 +39,11 @@ _VARYING = re.compile(r"\b[0-9a-f_-]*\d[0-9a-f_-]*\b|\d+")
 
 
 def issue_text(
-    form: str | None, trial: StoredTrial, control: StoredTrial | None, result: Result, rate: str
+    form: str | None,
+    trial: StoredTrial,
+    control: StoredTrial | None,
+    result: AttemptResult,
+    rate: str,
 ) -> str:
     history = trial.history
     [began] = history.of(Began)

@@ -23,9 +23,9 @@ from kubefault.report.export.names import for_this_node, objects
 from kubefault.report.export.settings import StockNode
 from kubefault.report.export.templates import render
 from kubefault.report.export.windows import START, window_at
-from kubefault.report.results import Result
 from kubefault.report.steps import RanStep
 from kubefault.run.actions import manifest_of
+from kubefault.run.results import AttemptResult
 from kubefault.scenario.implicit_steps import AssertStep, CommandStep, IdleStep
 from kubefault.scenario.scalars import Dumper
 from kubefault.scenario.steps import (
@@ -42,7 +42,7 @@ from kubefault.scenario.steps import (
 )
 
 
-def reproducer(history: History, result: Result, control: History | None = None) -> str:
+def reproducer(history: History, result: AttemptResult, control: History | None = None) -> str:
     [began] = history.of(Began)
     node, control = StockNode(began.lab["distro"]), control or History()
     setup = list(node.setup(began.settings or {}))
