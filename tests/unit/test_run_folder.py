@@ -7,6 +7,7 @@ import pytest
 
 from kubefault.errors import InvalidInput
 from kubefault.report.run_folder import RunFolder
+from kubefault.run.folders import new_test_folder
 
 
 @pytest.fixture
@@ -34,12 +35,12 @@ def test_a_latest_that_is_somebody_elses_is_kept(tmp_path, name):
 
 
 def test_the_same_test_gets_a_new_folder_each_time(run):
-    assert len({run.new_test_folder("web[kubeadm]") for _ in range(3)}) == 3
+    assert len({new_test_folder(run.path, "web[kubeadm]") for _ in range(3)}) == 3
 
 
 @pytest.mark.parametrize("test_id", ["web[a b,c/d]", "../../up", "..", "節点", "long" * 100])
 def test_any_id_gives_a_plainly_named_folder_inside_the_run(run, test_id):
-    folder = run.new_test_folder(test_id)
+    folder = new_test_folder(run.path, test_id)
     assert folder.resolve(strict=True).parent == run.path
     assert re.fullmatch(r"[A-Za-z0-9_.-]{1,128}", folder.name)
 

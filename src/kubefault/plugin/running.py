@@ -16,6 +16,7 @@ from kubefault.plugin.options import lab_settings, own_binaries
 from kubefault.plugin.reporting import Reporter
 from kubefault.progress import log
 from kubefault.run.attempt import Attempt
+from kubefault.run.folders import new_test_folder
 from kubefault.run.functions import Function
 from kubefault.run.plan import Checkpoint, Plan
 from kubefault.run.results import AttemptResult, Identity, result_of
@@ -61,7 +62,7 @@ class LabTest:
         if self._attempt is None:
             log.info("%s", self.identity, extra={"gap": "\n"})
             self._reporter.create_folder()
-            folder = self._reporter.folder.new_test_folder(str(self.identity))
+            folder = new_test_folder(self._reporter.folder.path, str(self.identity))
             plan = Plan(self._steps, self._case.known_bugs)
             self._attempt = Attempt(lambda: Checkpoint(self._snapshot()), plan, folder)
         return self._attempt

@@ -6,7 +6,6 @@ import re
 import secrets
 import time
 from collections.abc import Sequence
-from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -61,18 +60,6 @@ class RunFolder:
                 link.unlink(missing_ok=True)
         except OSError as error:
             raise InvalidInput(f"cannot write a run to {self._reports}: {error}") from error
-
-    def new_test_folder(self, test_id: str) -> Path:
-        """Unique even among parallel workers, because only one of them can make it."""
-        name = re.sub(r"[^A-Za-z0-9_.-]+", "_", test_id).strip("_.")[:120] or "test"
-        for number in count(1):
-            folder = self.path / (name if number == 1 else f"{name}_{number}")
-            try:
-                folder.mkdir(parents=True)
-            except FileExistsError:
-                continue
-            return folder
-        raise AssertionError("unreachable")
 
     def write_summary(self, results: Sequence["AttemptResult"]) -> None:
         """Replaced whole, so that a reader or a crash never meets half of it."""

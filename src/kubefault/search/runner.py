@@ -9,6 +9,7 @@ from kubefault.lab.spec import LabSpec
 from kubefault.report.run_folder import RunFolder, new_run_id
 from kubefault.report.running_report import RunningReport
 from kubefault.run.attempt import Attempt
+from kubefault.run.folders import new_test_folder
 from kubefault.run.plan import Checkpoint, Plan
 from kubefault.run.results import AttemptResult, Identity, result_of
 from kubefault.scenario.model import Scenario
@@ -33,7 +34,7 @@ class Runner:
     ) -> AttemptResult:
         identity = Identity(file.stem, variant, spec, scenario.summary, scenario.upstream)
         self.folder.create()
-        folder = self.folder.new_test_folder(str(identity))
+        folder = new_test_folder(self.folder.path, str(identity))
         shutil.copyfile(file, folder / "scenario.yaml.txt")
         plan = Plan(scenario.steps, scenario.reproduces)
         attempt = Attempt(lambda: start or Checkpoint(LabSnapshot(spec)), plan, folder)
