@@ -10,8 +10,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from unittest.mock import patch
 
-from kubefault.providers.qemu.guests import guest_for
-
 from benchmark.by_hand import POD, READS, TRIALS
 from benchmark.figures import Figure, seconds_each
 from kubefault.guests.box import built_box
@@ -23,6 +21,7 @@ from kubefault.lab.snapshot import LabSnapshot
 from kubefault.lab.spec import LabSpec
 from kubefault.progress import stage
 from kubefault.providers.qemu.accelerator import choose_accelerator
+from kubefault.providers.qemu.media import media_for
 from kubefault.record.api import PODS
 
 _SPEC = LabSpec()
@@ -67,7 +66,7 @@ def _read_pod(cluster: Cluster) -> None:
 
 
 def _by_hand(scratch: Path) -> dict[str, float]:
-    accelerator = choose_accelerator(_SPEC.accelerator, guest_for(_SPEC))
+    accelerator = choose_accelerator(_SPEC.accelerator, media_for(_SPEC.machines))
     box = built_box(_SPEC.os, _SPEC.kubernetes, kernel_command_line(accelerator, ()))
     settings = {
         "KUBEFAULT_ACCELERATOR": accelerator,

@@ -12,6 +12,7 @@ from benchmark.figures import Figure
 from benchmark.memory import megabytes
 from kubefault.host.bundled import SCENARIOS
 from kubefault.judge.history import Began, History
+from kubefault.lab.placement import placements
 from kubefault.lab.snapshot import LabSnapshot
 from kubefault.report.steps import steps_of
 from kubefault.report.stored import load_run
@@ -58,7 +59,7 @@ def _its_labs() -> Iterator[LabSnapshot]:
     for file in SCENARIOS.rglob("*.yaml"):
         for scenario in load(file).values():
             if "refresh" in scenario.marks:
-                for placement in scenario.lab.placements({}):
+                for placement in placements(scenario.lab, {}):
                     yield LabSnapshot(placement.spec)
 
 

@@ -6,6 +6,7 @@ import pytest
 from pydantic import TypeAdapter
 
 from kubefault.host.bundled import SCENARIOS
+from kubefault.lab.placement import placements
 from kubefault.scenario.loader import load
 from kubefault.scenario.sniff import is_scenario
 from kubefault.scenario.steps import Step
@@ -33,7 +34,7 @@ def test_every_known_bug_has_a_signature(variants):
 
 
 def test_every_variant_runs_on_its_default_lab(variants):
-    assert {p.obstacle for scenario in variants for p in scenario.lab.placements({})} == {""}
+    assert {p.obstacle for scenario in variants for p in placements(scenario.lab, {})} == {""}
 
 
 def test_every_step_reads_back_from_its_plain_form(variants):

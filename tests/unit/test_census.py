@@ -2,11 +2,14 @@
 
 import gzip
 import re
+from types import SimpleNamespace
 
 from recordings import FOLDER, altered, recorded, until
 
 from kubefault.judge.history import CensusTaken, Entry, History, LeftBehind, ObjectSeen
 from kubefault.judge.leftovers import describe, settled
+from kubefault.lab.installs import Installs
+from kubefault.lab.spec import LabSpec
 from kubefault.record.census import find_leftovers, parse_installed
 
 BROKEN = recorded("duplicates")
@@ -63,7 +66,10 @@ def test_a_container_that_the_runtime_forgets_is_left_over_with_its_ports():
 def test_any_profile_but_containerds_own_has_to_be_accounted_for():
     output = output_of("kill-loop")
     assert "profile\tcri-containerd.apparmor.d\n" in output
-    profiles = {item.what for item in parse_installed("node1", output) if item.kind == "profile"}
+    bare = SimpleNamespace(name="node1", layout=LabSpec().layout, must=lambda script: "")
+    installs = Installs(SimpleNamespace(nodes={"node1": bare}))
+    unexplained = installs.unexplained(parse_installed("node1", output))
+    profiles = {item.what for item in unexplained if item.kind == "profile"}
     assert "libvirtd" in profiles
     assert "cri-containerd.apparmor.d" not in profiles
 

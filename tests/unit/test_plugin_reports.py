@@ -51,6 +51,7 @@ def test_the_page_junit_and_allure_are_written(project, add_scenario, workers):
             "os",
             "distro",
             "kubernetes",
+            "oci_runtime",
         ]
     assert [link["url"] for result in ours for link in result.get("links", [])] == [UPSTREAM]
     assert "distro=microk8s\n" in (folder / "environment.properties").read_text()
@@ -114,8 +115,8 @@ def test_allure_gets_each_step_with_its_time_and_the_control(stored_run):
 
 @pytest.mark.parametrize(("cores", "gigabytes", "labs"), [(16, 64, 8), (16, 11, 2), (1, 1, 1)])
 def test_as_many_labs_run_at_once_as_fit(monkeypatch, cores, gigabytes, labs):
-    monkeypatch.setattr(workers.host, "cores", lambda: cores)
-    monkeypatch.setattr(workers.host, "free_memory", lambda: gigabytes * 2**30)
+    monkeypatch.setattr(workers.resources, "cores", lambda: cores)
+    monkeypatch.setattr(workers.resources, "free_memory", lambda: gigabytes * 2**30)
     assert workers.labs_that_fit() == labs
 
 

@@ -11,8 +11,8 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from kubefault.host import cores
 from kubefault.host.bundled import SCENARIOS
+from kubefault.host.resources import cores
 from kubefault.report.stored import load_run
 from kubefault.run.results import AttemptResult
 
