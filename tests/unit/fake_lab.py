@@ -30,7 +30,7 @@ class FakeLab:
 
 
 class FakeSnapshot:
-    spec = LabSpec()
+    spec, setup = LabSpec(), ()
 
     def __init__(self, lab, files):
         self._lab, self._files = lab, files
@@ -54,7 +54,9 @@ class FakeSnapshot:
         self.is_discarded = True
 
     def describe(self, cluster):
-        return {"distro": "kubeadm", "kubernetes": "1.32.3"}
+        spec = self.spec
+        asked = {"provider": spec.provider, "os": spec.os, "distro": spec.distro}
+        return asked | {"kubernetes": spec.kubernetes, "runtime": "1.7.24"}
 
 
 class FakeCluster:
@@ -63,7 +65,7 @@ class FakeCluster:
     def __init__(self, lab, files):
         self._lab, self.files = lab, files
         self.api = FakeApi()
-        self.nodes = {"node1": Node("node1", lambda: self, SimpleNamespace(environment={}))}
+        self.nodes = {"node1": Node("node1", lambda: self, LabSpec().layout)}
         self.machines = {"node1": SimpleNamespace(console=str)}
         self.distro = SimpleNamespace(reports=lambda node: {})
         self.is_closed = False
@@ -117,6 +119,21 @@ def leave_out_the_guest(monkeypatch):
     monkeypatch.setattr("kubefault.record.census.find_leftovers", lambda *_: [])
     monkeypatch.setattr("kubefault.run.trial.wait_for_api_server", lambda cluster: None)
     monkeypatch.setattr("kubefault.run.windows._POLL_SECONDS", 0.005)
+
+
+def build_instead(monkeypatch, lab):
+    """The runner gets this lab, or this error, for any spec. Returns the specs that it asks for."""
+    asked = []
+
+    def build(spec):
+        asked.append(spec)
+        if isinstance(lab, Exception):
+            raise lab
+        return lab.snapshot
+
+    leave_out_the_guest(monkeypatch)
+    monkeypatch.setattr("kubefault.run.runner.LabSnapshot", build)
+    return asked
 
 
 def takes_in(folder: Path):

@@ -99,7 +99,7 @@ def explore(project, monkeypatch):
     trials = []
 
     def run(lab, draft, is_screening):
-        lab._runner.folder.create()
+        lab._recorded.folder.create()
         trials.append(draft)
         return two_refreshes(draft)
 
@@ -122,7 +122,7 @@ def test_a_finding_is_saved_shrunk_and_with_its_lab(explore, project, capsys):
     [
         (["--faults=snap-refresh"], "unknown fault to explore on this lab 'snap-refresh'"),
         (["--set=shimpath=revision"], "did you mean 'shim_path'"),
-        (["--set=shim_path=revision"], "needs a snap distro"),
+        (["--set=shim_path=revision"], "needs a lab with snap"),
         (["--set=shim_path"], "expected KEY=VALUE"),
         (
             [f"--from={SCENARIOS}/upstream/sidecar-restarts-while-running.yaml", "--variant=bad"],

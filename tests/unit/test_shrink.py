@@ -7,7 +7,6 @@ from types import SimpleNamespace
 import pytest
 
 from kubefault.cli import main
-from kubefault.errors import LabError
 from kubefault.host.bundled import SCENARIOS
 from kubefault.report.stored import load_run
 from kubefault.scenario.loader import load
@@ -43,7 +42,8 @@ def refresh_bug(draft):
         [("snap-refresh", None)] * 2 + [("restart-service", "runtime")],
         iter(faults),
     )
-    shows = all(fault in remaining for fault in needed) and "shim_path" in draft.head["lab"]
+    is_exposed = draft.head["lab"].get("shim_path") == "revision"
+    shows = is_exposed and all(fault in remaining for fault in needed)
     return TWICE if shows else HELD
 
 
@@ -194,20 +194,6 @@ def test_a_real_trial_is_seen_with_its_evidence_and_behaviours(stored_run):
     assert (bug.is_reproduced, fix.verdict, fix.evidence) == (True, "held", {})
     assert bug.manner_of("one-writer") == TWICE.manner_of("one-writer")
     assert {"leftover shim", "event SandboxChanged"} <= bug.behaviours - fix.behaviours
-
-
-def test_a_lab_that_has_started_before_gets_a_second_chance(stored_run, monkeypatch):
-    good = load_run(stored_run)[0]
-    lost = replace(good, result=good.result | {"folder": None, "lab_error": True})
-    attempts = iter([lost, good, lost, good, lost, lost])
-    monkeypatch.setattr(LabTrials, "_attempt", lambda *_, is_screening: next(attempts))
-    trials = LabTrials(None, "case", {})
-    with pytest.raises(LabError, match="did not start"):
-        trials.confirm(padded())
-    assert [trials.confirm(padded()).is_reproduced for _ in range(2)] == [True, True]
-    with pytest.raises(LabError, match="did not start"):
-        trials.confirm(padded())
-    assert list(attempts) == []
 
 
 @pytest.fixture

@@ -22,8 +22,8 @@ from kubefault.scenario.loader import load
 from kubefault.scenario.model import Scenario
 from kubefault.search.bisect import Bisection, ReleaseVerdict
 from kubefault.search.flakiness import is_race, tries_for
+from kubefault.search.recorded_run import RecordedRun, job_of
 from kubefault.search.releases import are_adjacent, ends_of, releases_for
-from kubefault.search.runner import Runner
 
 _RANGES = ("kubernetes", "runtime")
 _KUBERNETES = "https://github.com/kubernetes/kubernetes"
@@ -49,7 +49,7 @@ def bisect(options: Namespace) -> None:
     if len(releases := releases_for(lab, setting, oldest, newest)) < 2:
         raise InvalidInput(f"{versions} has fewer than two releases that are to be had")
     log.info("bisecting over %s", ", ".join(releases))
-    runner = Runner(options.reports)
+    recorded = RecordedRun(options.reports)
     prose = sys.stderr if options.json else sys.stdout
 
     def run(release: str) -> Verdict:
@@ -61,14 +61,14 @@ def bisect(options: Namespace) -> None:
         )
         # A race need not recur at once, and is tried several times on each release anyway.
         pairs = 0 if is_race(scenario) else 1
-        result = runner.run(options.scenario, variant, scenario, spec, further_pairs=pairs)
+        result = recorded.conclude(job_of(options.scenario, variant, scenario, spec), pairs)
         verdict = result["verdict"]
         print(f"{release}: {verdict}; {result['reason'].splitlines()[0]}", file=prose, flush=True)
         return verdict
 
     search = Bisection(run, options.repeat or tries_for(is_flaky=is_race(scenario)))
     before, after = search.change_in(releases)
-    log.info("run folder: %s", runner.folder.path)
+    log.info("run folder: %s", recorded.folder.path)
     repository = lab.parts.runtime.repository if setting == "runtime" else _KUBERNETES
     print(_conclusion(before, after, repository), file=prose)
     if options.json:

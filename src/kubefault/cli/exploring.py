@@ -30,7 +30,7 @@ from kubefault.search.draft import Data
 from kubefault.search.explore import Discovery, Exploration
 from kubefault.search.lab_trials import LabTrials
 from kubefault.search.plans import Repertoire
-from kubefault.search.runner import Runner
+from kubefault.search.recorded_run import RecordedRun
 from kubefault.search.shrink import Shrinker
 from kubefault.search.symptoms import Trials
 
@@ -54,18 +54,18 @@ def explore(options: Namespace) -> None:
     repertoire, lab = _search_space(options, asked)
     seed = secrets.randbelow(10**6) if options.seed is None else options.seed
     log.info("exploring with --seed %d", seed)
-    runner = Runner(options.reports)
-    trials = LabTrials(runner, "explored", asked)
+    recorded = RecordedRun(options.reports)
+    trials = LabTrials(recorded, "explored", asked)
     search = Exploration(trials, repertoire, lab, seed)
     try:
         for finding in search.new_findings(countdown(options.budget)):
-            file = runner.folder.path / f"finding-{len(search.findings)}.yaml"
+            file = recorded.folder.path / f"finding-{len(search.findings)}.yaml"
             # Half of what is left, so that one finding does not end the search.
             _report(finding, trials, countdown((deadline - time.monotonic()) / 2), file)
     finally:
         trials.close()
         print(_tally(search))
-        log.info("run folder: %s", runner.folder.path)
+        log.info("run folder: %s", recorded.folder.path)
     if all(seen.verdict == "inconclusive" for seen in search.plans.values()):
         raise LabError("no plan gave a verdict, so nothing was explored")
 

@@ -22,7 +22,7 @@ from kubefault.progress import log
 from kubefault.scenario.loader import load
 from kubefault.search.flakiness import HOLDS_IF_FLAKY, is_race
 from kubefault.search.lab_trials import LabTrials
-from kubefault.search.runner import Runner
+from kubefault.search.recorded_run import RecordedRun
 from kubefault.search.shrink import NothingToShrink, Shrinker, first_violation
 
 
@@ -45,8 +45,8 @@ def shrink(options: Namespace) -> None:
     if options.out.exists() or not options.out.parent.is_dir():
         raise InvalidInput(f"--out {options.out} should be a new file in a folder that exists")
 
-    runner = Runner(options.reports)
-    with closing(LabTrials(runner, options.scenario.stem, asked)) as trials:
+    recorded = RecordedRun(options.reports)
+    with closing(LabTrials(recorded, options.scenario.stem, asked)) as trials:
         seen, was_missed = first_violation(trials.confirm, draft, options.repeat or HOLDS_IF_FLAKY)
         if (check := options.check or next(iter(seen.evidence))) not in seen.evidence:
             raise NothingToShrink(f"{check} did not fail; {', '.join(seen.evidence)} did")
@@ -55,7 +55,7 @@ def shrink(options: Namespace) -> None:
             trials, draft, seen, check, is_flaky=is_flaky, tries=options.repeat or 0
         )
         save_each_improvement(shrinker, has_time, options.out)
-    log.info("run folder: %s", runner.folder.path)
+    log.info("run folder: %s", recorded.folder.path)
     print(f"{options.out} has {len(shrinker.best.steps)} of the {len(draft.steps)} steps")
     if not shrinker.is_finished:
         print("The budget ran out; shrink that file to go on.")

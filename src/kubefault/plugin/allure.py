@@ -53,7 +53,7 @@ def describe(listener: Any, test: StoredTest, own_parameters: Sequence[str]) -> 
         if trial and (steps := _steps(trial)):
             whole = model.TestStepResult(
                 name="the control: the same steps without the fault",
-                status=_STEP_STATUS.get(result["control"], "passed"),
+                status=_STEP_STATUS.get(result["control"] or "", "passed"),
                 start=steps[0].start,
                 stop=steps[-1].stop,
                 steps=steps,

@@ -11,8 +11,10 @@ from kubefault.plugin.reporting import CASE_PARAMETER, LAB_TEST
 from kubefault.plugin.running import Case, LabTest, cases, fail_unless_passed
 from kubefault.plugin.sources import source_of
 from kubefault.run.functions import Function
+from kubefault.run.plan import Plan
 from kubefault.run.python import Lab
 from kubefault.run.results import Identity
+from kubefault.run.runner import Job
 from kubefault.scenario.model import KnownBugs
 from kubefault.scenario.requirements import Requirements
 from kubefault.scenario.users_files import BadSetup, anchored
@@ -48,29 +50,30 @@ def adopt(item: pytest.Item) -> None:
     identity = Identity(
         item.originalname, variant or None, case.spec, summary, source=source_of(item)
     )
-    item.stash[LAB_TEST] = LabTest(item.config, identity, case)
+    item.stash[LAB_TEST] = LabTest(item.config, Job(identity, Plan(known_bugs=case.known_bugs)))
     if item.callspec.params.get("host", False) is None:
         item.callspec.params["host"] = testinfra_host(cache(lab_of(item).node))
 
 
 def lab_of(item: pytest.Item) -> Lab:
-    return Lab(lambda: item.stash[LAB_TEST].attempt.take, item.path.parent)
+    return Lab(lambda: item.stash[LAB_TEST].attempts.current.take, item.path.parent)
 
 
 def call_and_judge(item: pytest.Function) -> None:
     test = item.stash[LAB_TEST]
     call = partial(item.obj, **{name: item.funcargs[name] for name in item._fixtureinfo.argnames})
-    fixtures_steps = list(test.attempt.first.steps)
+    fixtures_steps = list(test.attempts.current.first.steps)
     failures, exits = (pytest.fail.Exception,), (pytest.skip.Exception, pytest.xfail.Exception)
+    plays: list[Function] = []
 
-    def run() -> None:
-        test.function = Function(call, item.path, fixtures_steps, failures, exits)
-        test.attempt.run(test.function)
+    def new_play() -> Function:
+        plays.append(Function(call, item.path, fixtures_steps, failures, exits))
+        return plays[-1]
 
-    result = test.run_and_judge(run)
-    if test.raised is not None:
-        test.raised.add_note(f"{result['verdict']}: {result['reason']}")
-        raise test.raised
+    result = test.run_and_judge(new_play)
+    if (raised := plays[-1].raised) is not None:
+        raised.add_note(f"{result['verdict']}: {result['reason']}")
+        raise raised
     fail_unless_passed(result)
 
 

@@ -4,6 +4,7 @@ import logging
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pytest
@@ -79,9 +80,9 @@ class Reporter:
             finally:
                 log.removeHandler(handler)
 
-    def create_folder(self) -> None:
+    def create_folder(self) -> Path:
         try:
-            self.folder.create()
+            return self.folder.create()
         except InvalidInput as error:
             pytest.exit(
                 f"{error}; choose another folder with --lab-reports", pytest.ExitCode.USAGE_ERROR

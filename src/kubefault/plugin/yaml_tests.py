@@ -1,6 +1,5 @@
 """Scenario files as pytest items: one for each variant on each lab."""
 
-import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -10,7 +9,9 @@ from kubefault.errors import InvalidInput
 from kubefault.plugin.reporting import LAB_TEST
 from kubefault.plugin.running import LabTest, cases, fail_unless_passed
 from kubefault.plugin.sources import source_of
+from kubefault.run.plan import Plan
 from kubefault.run.results import Identity
+from kubefault.run.runner import Job
 from kubefault.scenario.loader import load
 
 
@@ -32,7 +33,8 @@ class ScenarioFile(pytest.File):
                 )
                 name = f"{identity.scenario}[{identity.parameters}{case.suffix}]"
                 item = ScenarioItem.from_parent(self, name=name)
-                item.stash[LAB_TEST] = LabTest(self.config, identity, case, scenario.steps)
+                job = Job(identity, Plan(scenario.steps, case.known_bugs), self.path)
+                item.stash[LAB_TEST] = LabTest(self.config, job)
                 for mark in [*map(self._registered, ["lab", *scenario.marks]), *case.marks]:
                     item.add_marker(mark)
                 yield item
@@ -48,13 +50,8 @@ class ScenarioFile(pytest.File):
 class ScenarioItem(pytest.Item):
     def runtest(self) -> None:
         test = self.stash[LAB_TEST]
-
-        def perform() -> None:
-            shutil.copyfile(self.path, test.attempt.folder / "scenario.yaml.txt")
-            test.attempt.run()
-
-        self.add_report_section("call", "scenario", test.identity.summary)
-        fail_unless_passed(test.run_and_judge(perform))
+        self.add_report_section("call", "scenario", test.attempts.job.identity.summary)
+        fail_unless_passed(test.run_and_judge())
 
     def reportinfo(self) -> tuple[Path, int, str]:
         return self.path, 0, self.name

@@ -46,7 +46,7 @@ class RunFolder:
         self._reports = reports
         self.path = reports / "runs" / run_id
 
-    def create(self) -> None:
+    def create(self) -> Path:
         link = self._reports / f".latest-{secrets.token_hex(4)}"
         latest = self._reports / "latest"
         try:
@@ -60,6 +60,7 @@ class RunFolder:
                 link.unlink(missing_ok=True)
         except OSError as error:
             raise InvalidInput(f"cannot write a run to {self._reports}: {error}") from error
+        return self.path
 
     def write_summary(self, results: Sequence["AttemptResult"]) -> None:
         """Replaced whole, so that a reader or a crash never meets half of it."""

@@ -7,8 +7,6 @@ from kubefault.errors import KubefaultError
 from kubefault.judge.verdict import Verdict
 from kubefault.search.flakiness import HOLDS_IF_FLAKY
 
-_INCONCLUSIVE_TRIES = 2
-
 
 class NoChange(KubefaultError):
     """The releases give no pair of different verdicts."""
@@ -68,6 +66,6 @@ class Bisection:
                 return ReleaseVerdict(release, "violated")
             if seen.count("held") >= holds:
                 return ReleaseVerdict(release, "held")
-            if seen.count("inconclusive") >= _INCONCLUSIVE_TRIES:
+            if "inconclusive" in seen:
                 return ReleaseVerdict(release, "inconclusive")
             self.trials.append(ReleaseVerdict(release, self._run(release)))

@@ -1,6 +1,6 @@
 """Snapshots part of the way through a scenario, so that steps that trials share are run once."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 from kubefault.errors import KubefaultError
@@ -22,7 +22,8 @@ _MOST_CHECKPOINTS = 6
 class Checkpoints:
     """One chain of them, each on top of the one before, along the latest scenario."""
 
-    def __init__(self) -> None:
+    def __init__(self, snapshot_of: Callable[[LabSpec], LabSnapshot]) -> None:
+        self._snapshot_of = snapshot_of
         self._chain: list[Checkpoint] = []
         self._spec: LabSpec | None = None
         self._timed: list[tuple[BaseStep, float]] = []
@@ -58,7 +59,7 @@ class Checkpoints:
         done = len(self._chain[-1].steps) if self._chain else 0
         ends = list(ends_worth_saving(plan.steps, self._timed, done))
         for end in ends[: _MOST_CHECKPOINTS - len(self._chain)]:
-            last = self._chain[-1] if self._chain else Checkpoint(LabSnapshot(spec))
+            last = self._chain[-1] if self._chain else Checkpoint(self._snapshot_of(spec))
             log.info("saving the node after step %d", end)
             self._chain.append(advance(last, plan, partial(_play_up_to, end)))
 

@@ -11,16 +11,15 @@ from kubefault.report.stored import StoredTest
 from kubefault.scenario.loader import load
 from kubefault.search.checkpoints import Checkpoints
 from kubefault.search.draft import Draft
-from kubefault.search.runner import Runner
-from kubefault.search.symptoms import Symptoms, has_started
+from kubefault.search.recorded_run import RecordedRun, job_of
+from kubefault.search.symptoms import Symptoms
 
 
 class LabTrials:
-    def __init__(self, runner: Runner, name: str, asked: Mapping[str, str]) -> None:
-        self._runner, self._name, self._asked = runner, name, asked
+    def __init__(self, run: RecordedRun, name: str, asked: Mapping[str, str]) -> None:
+        self._recorded, self._name, self._asked = run, name, asked
         self._numbers = count(1)
-        self._checkpoints = Checkpoints()
-        self._has_started = False
+        self._checkpoints = Checkpoints(run.runner.snapshot_of)
 
     def screen(self, draft: Draft) -> Symptoms:
         return self._run(draft, is_screening=True)
@@ -32,31 +31,24 @@ class LabTrials:
         self._checkpoints.close()
 
     def _run(self, draft: Draft, *, is_screening: bool) -> Symptoms:
-        """As under pytest, a trial that was lost to a failure of its lab is run again, once."""
-        test = self._attempt(draft, is_screening=is_screening)
-        self._has_started |= has_started(test)
-        if self._has_started and test.result.get("lab_error"):
-            log.info("the lab failed; once more, from the start: %s", test.result["reason"])
-            self._checkpoints.close()
-            self._checkpoints = Checkpoints()
-            test = self._attempt(draft, is_screening=is_screening)
-        seen = Symptoms.of(test)
-        log.info("%s: %s", seen.verdict, seen.reason.partition("\n")[0])
-        return seen
-
-    def _attempt(self, draft: Draft, *, is_screening: bool) -> StoredTest:
         """By way of its file, so that what is saved in the end is what has been run."""
         with TemporaryDirectory() as scratch:
             file = Path(scratch, f"{self._name}.yaml")
             file.write_text(draft.text, "utf-8")
             [scenario] = load(file).values()
             [placement] = placements(scenario.lab, self._asked)
-            start = self._checkpoints.nearest(scenario, placement.spec) if is_screening else None
             variant = f"{'screening' if is_screening else 'trial'}-{next(self._numbers)}"
-            result = self._runner.run(
-                file, variant, scenario, placement.spec, is_screening=is_screening, start=start
-            )
-        test = StoredTest(self._runner.folder.path, result)
+            job = job_of(file, variant, scenario, placement.spec)
+            if is_screening:
+                start = self._checkpoints.nearest(scenario, placement.spec)
+                result = self._recorded.screen(job, start)
+            else:
+                result = self._recorded.conclude(job, further_pairs=0)
+        if result["attempt"] > 1:
+            self._checkpoints.close()  # one of them may be what failed
+        test = StoredTest(self._recorded.folder.path, result)
         if trial := test.trial():
             self._checkpoints.learn_from(scenario, trial.history)
-        return test
+        seen = Symptoms.of(test)
+        log.info("%s: %s", seen.verdict, seen.reason.partition("\n")[0])
+        return seen

@@ -32,7 +32,7 @@ class Symptoms:
     @classmethod
     def of(cls, test: StoredTest) -> Self:
         trial, control = test.trial(), test.control()
-        if trial is None or not has_started(test):
+        if trial is None or not trial.history.of(Began):
             raise LabError(f"the lab did not start: {test.result['reason']}")
         history = trial.history
         judgement = judge(history, control.history) if control else at_best(history)
@@ -72,11 +72,6 @@ class Symptoms:
         leaks = (behaviour for behaviour in self.behaviours if behaviour.startswith("leftover"))
         manners = (f"{check}: {self.manner_of(check)}" for check in self.evidence)
         return frozenset([*manners, *leaks])
-
-
-def has_started(test: StoredTest) -> bool:
-    trial = test.trial()
-    return trial is not None and bool(trial.history.of(Began))
 
 
 def _behaviours(history: History) -> Iterator[str]:
