@@ -4,7 +4,17 @@ import math
 from functools import cache
 from pathlib import Path
 
-from kubefault.judge.history import Checked, Entry, History, JournalRead, WatchCurrent, WatchState
+from kubefault.judge.history import (
+    Checked,
+    Entry,
+    History,
+    JournalRead,
+    StepBegan,
+    WatchCurrent,
+    WatchState,
+)
+from kubefault.run.windows import finding_of
+from kubefault.scenario.steps import CheckStep
 
 FOLDER = Path(__file__).with_name("recorded")
 NAMES = sorted(path.name.removesuffix(".jsonl.gz") for path in FOLDER.glob("*.jsonl.gz"))
@@ -32,6 +42,19 @@ def covered(name):
     journals = {(read.node, read.unit): read for read in history.of(JournalRead)}
     marks += [read.model_copy(update={"at": end}) for read in journals.values()]
     return adding(history, *marks)
+
+
+def with_manners(tests):
+    """Stored tests from before checks had manners, with those that they would have had."""
+    for test in tests:
+        history = test.trial().history
+        steps = {began.step.get("check"): began.step for began in history.of(StepBegan)}
+        for check in history.of(Checked):
+            found = finding_of(CheckStep.model_validate(steps[check.name]), history, check.window)
+            history = altered(history, Checked, name=check.name, to={"manners": found.manners})
+        lines = (entry.model_dump_json() + "\n" for entry in history.of(Entry))
+        (test.folder / "history.jsonl").write_text("".join(lines))
+    return tests
 
 
 def pick(history, kind, **fields):

@@ -5,9 +5,11 @@ from dataclasses import replace
 from types import SimpleNamespace
 
 import pytest
+from recordings import with_manners
 
 from kubefault.cli import exploring, main
 from kubefault.host.bundled import SCENARIOS
+from kubefault.judge.manners import Manner
 from kubefault.report.stored import load_run
 from kubefault.scenario.loader import load
 from kubefault.search.catalogue import lookalikes
@@ -18,7 +20,11 @@ from kubefault.search.plans import Repertoire
 from kubefault.search.symptoms import Symptoms
 
 HELD = Symptoms("held")
-TWICE = Symptoms("violated", evidence={"one-copy": "2 copies of pod/explored-writer"})
+TWICE = Symptoms(
+    "violated",
+    evidence={"one-copy": "2 copies of pod/explored-writer"},
+    manners={"one-copy": frozenset([Manner("copies", "too many", "pod")])},
+)
 SNAP = Repertoire.for_distro("labsnap")
 
 
@@ -74,6 +80,15 @@ def test_a_finding_is_replayed_once_and_its_duplicates_are_counted():
     assert finding.draft.checks[-1] == "one-copy"
 
 
+def test_one_check_that_fails_in_two_ways_is_two_findings():
+    def run(draft):
+        state = "too many" if "snap-refresh" in draft.faults else "too few"
+        manners = {"one-copy": frozenset([Manner("copies", state, "pod")])}
+        return replace(TWICE, is_reproduced=True, manners=manners)
+
+    assert len(explored(run, 30)[1]) == 2
+
+
 def test_a_violation_that_does_not_come_again_is_a_false_alarm():
     search, findings = explored(lambda draft: HELD if draft.reproduces else TWICE, 3)
     assert (findings, search.false_alarms) == ([], 3)
@@ -87,7 +102,7 @@ def test_a_scenario_gives_its_set_up_and_its_faults():
 
 
 def test_real_duplicates_look_like_the_known_bug_and_the_fix_does_not(stored_run):
-    bug, fix, _ = (test.trial() for test in load_run(stored_run))
+    bug, fix, _ = (test.trial() for test in with_manners(load_run(stored_run)))
     whole = Draft.of(load(SCENARIOS / "refresh/refresh-duplicates-pods.yaml")["revision"])
     finding = whole.up_to(["one-writer"])
     assert lookalikes(bug, finding) == ["rolling-refresh", "refresh-duplicates-pods"]

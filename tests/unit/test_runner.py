@@ -7,6 +7,7 @@ import yaml
 from fake_lab import FakeCluster, FakeLab, build_instead
 
 from kubefault.errors import LabError
+from kubefault.judge.manners import Manner
 from kubefault.lab.spec import LabSpec
 from kubefault.report.categories import category_of
 from kubefault.report.stored import load_run
@@ -178,6 +179,12 @@ def test_a_screening_starts_from_a_checkpoint_and_its_second_attempt_from_the_st
     assert [result["attempt"] for result in results()[1:]] == list(range(1, attempts + 1))
     # The first screening and the checkpoint each tossed a coin. Only a third is heads.
     assert ("heads" in lab.clusters[-1].files) == bool(doomed)
+
+
+def test_how_a_check_failed_reaches_a_search_through_its_history(run, scenario, monkeypatch):
+    build_instead(monkeypatch, FakeLab())
+    seen = LabTrials(run, "web", {}).confirm(Draft.of(load(scenario(FAULT, BREAKS))[None]))
+    assert seen.manners == {"c": {Manner("shell", "exited", about="test -e broken", value="0")}}
 
 
 def test_a_search_ends_when_its_lab_does_not_start_twice(run, scenario, monkeypatch):

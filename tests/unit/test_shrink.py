@@ -5,9 +5,11 @@ from itertools import cycle
 from types import SimpleNamespace
 
 import pytest
+from recordings import with_manners
 
 from kubefault.cli import main
 from kubefault.host.bundled import SCENARIOS
+from kubefault.judge.manners import Manner
 from kubefault.report.stored import load_run
 from kubefault.scenario.loader import load
 from kubefault.search.draft import Draft
@@ -16,7 +18,12 @@ from kubefault.search.shrink import NothingToShrink, Shrinker, first_violation
 from kubefault.search.symptoms import Symptoms
 
 REFRESH = SCENARIOS / "refresh/refresh-duplicates-pods.yaml"
-TWICE = Symptoms("violated", True, {"one-writer": "2 copies of pod/writer on the node (pids 1, 2)"})
+TWICE = Symptoms(
+    "violated",
+    True,
+    {"one-writer": "2 copies of pod/writer on the node (pids 1, 2)"},
+    {"one-writer": frozenset([Manner("copies", "too many", "pod")])},
+)
 HELD = Symptoms("held")
 PADDING = [
     {"pod": {"name": "bystander"}},
@@ -105,14 +112,6 @@ def test_a_fault_that_stays_keeps_its_undo():
     assert {"undo": "set-sysctl"} in best.steps.values()
 
 
-def test_a_generated_name_is_no_part_of_the_manner():
-    one, other = (
-        Symptoms("violated", evidence={"done": f"pod/job-{suffix} has status.phase = Failed"})
-        for suffix in ("x7k2p", "5d8f7c9b4d-bq9zd")
-    )
-    assert one.kind == other.kind == {"done: pod job has status phase Failed"}
-
-
 def test_a_usual_value_that_was_written_out_stays(load_text):
     [scenario] = load_text("""
         kubefault: 1
@@ -129,7 +128,7 @@ def test_a_usual_value_that_was_written_out_stays(load_text):
 @pytest.mark.parametrize(
     "other",
     [
-        replace(TWICE, evidence={"one-writer": "pod/writer is gone"}),
+        replace(TWICE, manners={"one-writer": frozenset([Manner("copies", "too few", "pod")])}),
         replace(TWICE, is_reproduced=False),
         Symptoms("inconclusive"),
     ],
@@ -139,15 +138,16 @@ def test_another_way_of_failing_does_not_count(other):
     assert len(shrinker.best.faults) == 3
 
 
-@pytest.mark.parametrize(("tally", "faults"), [("1 shim", 1), ("1 mount", 3)])
-def test_fewer_leftovers_count_but_another_kind_does_not(tally, faults):
-    def leak(tally):
-        return replace(TWICE, evidence={"one-writer": f"left behind: {tally}; the first is 1 x"})
+@pytest.mark.parametrize(("kind", "faults"), [("shim", 1), ("mount", 3)])
+def test_fewer_leftovers_count_but_another_kind_does_not(kind, faults):
+    def leak(*kinds):
+        manners = frozenset(Manner("leftovers", "left behind", kind) for kind in kinds)
+        return replace(TWICE, manners={"one-writer": manners})
 
     def run(draft):
-        return both if refresh_bug(draft) == TWICE else leak(tally)
+        return both if refresh_bug(draft) == TWICE else leak(kind)
 
-    both = leak("2 process, 2 shim")
+    both = leak("process", "shim")
     shrinker = Shrinker(
         SimpleNamespace(screen=run, confirm=run), padded(), both, "one-writer", is_flaky=False
     )
@@ -190,9 +190,10 @@ def test_when_the_time_is_up_the_best_so_far_stays():
 
 
 def test_a_real_trial_is_seen_with_its_evidence_and_behaviours(stored_run):
-    bug, fix, _ = map(Symptoms.of, load_run(stored_run))
+    bug, fix, _ = map(Symptoms.of, with_manners(load_run(stored_run)))
     assert (bug.is_reproduced, fix.verdict, fix.evidence) == (True, "held", {})
-    assert bug.manner_of("one-writer") == TWICE.manner_of("one-writer")
+    assert bug.manners["one-writer"] == TWICE.manners["one-writer"]
+    assert bug.leftovers == {"shim", "process", "duplicate", "port"}
     assert {"leftover shim", "event SandboxChanged"} <= bug.behaviours - fix.behaviours
 
 

@@ -2,11 +2,12 @@
 
 import math
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from kubefault.judge.claims import rests_on_a_node
 from kubefault.judge.conditions import Event, Gone, ObjectIs
 from kubefault.judge.confirmations import Confirmations
+from kubefault.judge.container_reasons import ContainerReasons
 from kubefault.judge.coverage import Coverage
 from kubefault.judge.fields import FieldReader
 from kubefault.judge.following import Follower, Named, Question, name_of
@@ -19,8 +20,10 @@ from kubefault.judge.history import (
     NodeAsked,
     ObjectSeen,
 )
+from kubefault.judge.manners import Manner
 from kubefault.judge.misfits import Survey
-from kubefault.judge.readings import Doubt, Reading, Signal, Truth, doubted, reading, watched
+from kubefault.judge.population import Population
+from kubefault.judge.readings import Account, Doubt, Reading, Signal, doubted, reading, watched
 
 
 class ObjectFollower(Follower):
@@ -28,6 +31,7 @@ class ObjectFollower(Follower):
         self.condition, self._question = condition, question
         self._count = condition.object.count if condition.count is None else condition.count
         self._survey = Survey(condition)
+        self._reasons = ContainerReasons(condition.object, question.history)
         self._refusal = ""
         self._read_from_the_start(None)
 
@@ -49,7 +53,8 @@ class ObjectFollower(Follower):
         refusal = "" if self._survey.has_value else self._refusal
         if why := refusal or self._survey.objection:
             return [reading(start, None, f"{self.condition.field}: {why}")]
-        return self._confirmations.over(self._coverage.over(self._readings, start, until), until)
+        signal = self._confirmations.over(self._coverage.over(self._readings, start, until), until)
+        return self._with_reasons(signal, until)
 
     def _read_from_the_start(self, field_type: FieldType | None) -> None:
         self._news = self._question.history.follow("api", self.condition.object.kind)
@@ -58,8 +63,10 @@ class ObjectFollower(Follower):
         self._field = FieldReader(self.condition, one_is_enough=one_is_enough)
         self._field.type = field_type
         self._coverage, self._confirmations = Coverage(), Confirmations(self._question)
-        self._evidence: dict[bool | None, dict[str, str]] = {True: {}, False: {}, None: {}}
-        self._readings = [reading(-math.inf, *self._truth())]
+        self._population = Population(
+            self.condition, self._count, one_is_enough=self._question.is_denied
+        )
+        self._readings = [reading(-math.inf, *self._population.account())]
 
     def _catch_up(self) -> None:
         for entry in self._news():
@@ -87,35 +94,34 @@ class ObjectFollower(Follower):
 
     def _see(self, seen: ObjectSeen) -> None:
         item, uid = seen.object, seen.object["metadata"]["uid"]
-        before = [truth for truth, of in self._evidence.items() if of.pop(uid, None)]
-        if not seen.deleted and self.condition.object.covers(item):
+        is_covered = not seen.deleted and self.condition.object.covers(item)
+        account = self._field.account(item) if is_covered else None
+        before = self._population.put(uid, account)
+        if account:
             self._survey.add(item)
-            truth, self._evidence[truth][uid] = self._field.truth(item)
-            if before != [truth] and rests_on_a_node(self.condition, item):
+            if before != [account[0]] and rests_on_a_node(self.condition, item):
                 self._confirmations.changed(uid, seen.at)
         elif before:
             self._confirmations.forget(uid)
         else:
             return
-        truth, evidence = self._truth()
+        truth, evidence, manners = self._population.account()
         if truth != self._readings[-1].truth:
             self._confirmations.start_again(seen.at)
         doubt = Doubt.UNREADABLE if truth is None else self._confirmations.doubt
-        self._readings.append(Reading(seen.at, truth, evidence, doubt))
+        self._readings.append(Reading(seen.at, truth, evidence, doubt, manners=manners))
 
-    def _truth(self) -> Truth:
-        selection, evidence = self.condition.object, self._evidence
-        if self._count is not None and not evidence[None]:
-            passing, everything = len(evidence[True]), len(evidence[True]) + len(evidence[False])
-            example = next(iter((evidence[True] or evidence[False]).values()), "")
-            tally = f"{passing} of {everything} match {selection}{example and f': {example}'}"
-            return passing == self._count, tally
-        one_is_enough = self._question.is_denied
-        order = (one_is_enough, None, not one_is_enough) if self._count is None else (None,)
-        for truth in order:
-            for example in evidence[truth].values():
-                return truth, example
-        return False, f"there is no {selection}"
+    def _with_reasons(self, signal: Signal, until: float) -> Signal:
+        """Added last, and only where a check may break: a workload's pods change without it."""
+        question = self._question
+        breaches = [index for index, r in enumerate(signal) if r.truth is question.is_denied]
+        for index in breaches if question.is_always else breaches[-1:]:
+            breach = signal[index]
+            is_standing = not question.is_always and index == len(signal) - 1
+            if reasons := self._reasons.at(until if is_standing else breach.at):
+                manners = tuple(replace(manner, reasons=reasons) for manner in breach.manners)
+                signal[index] = replace(breach, manners=manners)
+        return signal
 
 
 class GoneFollower(Follower):
@@ -124,7 +130,7 @@ class GoneFollower(Follower):
         self._news = question.history.follow("api", condition.gone.kind)
         self._coverage = Coverage()
         self._present: dict[str, Json] = {}
-        self._readings = [reading(-math.inf, *self._truth())]
+        self._readings = [reading(-math.inf, *self._account())]
 
     def signal(self, until: float) -> Signal:
         for entry in self._news():
@@ -135,14 +141,16 @@ class GoneFollower(Follower):
                     self._present[uid] = entry.object
                 elif self._present.pop(uid, None) is None:
                     continue
-                self._readings.append(reading(entry.at, *self._truth()))
+                self._readings.append(reading(entry.at, *self._account()))
         return self._coverage.over(self._readings, self._start, until)
 
-    def _truth(self) -> Truth:
+    def _account(self) -> Account:
+        kind = self._selection.kind
         for item in self._present.values():
             deleting = "deletionTimestamp" in item["metadata"]
-            return False, f"{name_of(item)} is still {'Terminating' if deleting else 'there'}"
-        return True, f"{self._selection} is gone"
+            evidence = f"{name_of(item)} is still {'Terminating' if deleting else 'there'}"
+            return False, evidence, (Manner("gone", "terminating" if deleting else "there", kind),)
+        return True, f"{self._selection} is gone", (Manner("gone", "gone", kind),)
 
 
 @dataclass(frozen=True)
@@ -150,6 +158,7 @@ class _Match:
     at: float
     subject: tuple[str | None, ...]
     repeats: int
+    reason: str
     text: str
 
 
@@ -186,18 +195,21 @@ class EventFollower(Follower):
             re.search(self._condition.event, text) for text in texts
         ):
             subject = about.get("kind"), about.get("namespace"), about.get("name")
-            self._matches.append(_Match(at, subject, repeats, ": ".join(texts)))
+            self._matches.append(_Match(at, subject, repeats, texts[0], ": ".join(texts)))
 
     def _readings(self) -> list[Reading]:
         pattern, total = self._condition.event, 0
         subjects = set(map(_identity, self._about.objects())) if self._about else None
-        readings = [Reading(-math.inf, False, f"0 events match {pattern!r}")]
+        too_few = (Manner("event", "too few", about=pattern),)
+        readings = [reading(-math.inf, False, f"0 events match {pattern!r}", too_few)]
         for match in self._matches:
             if subjects is None or match.subject in subjects:
                 total += match.repeats
                 if total >= self._condition.at_least:
-                    return [*readings, Reading(match.at, True, f"event {match.text}")]
-                readings.append(Reading(match.at, False, f"{total} events match {pattern!r}"))
+                    manner = Manner("event", "matching", about=pattern, value=match.reason)
+                    return [*readings, reading(match.at, True, f"event {match.text}", (manner,))]
+                evidence = f"{total} events match {pattern!r}"
+                readings.append(reading(match.at, False, evidence, too_few))
         return readings
 
     def _blinded_by_gaps(self, signal: Signal, until: float) -> Signal:

@@ -54,7 +54,7 @@ def denial(item: Json, pods: Sequence[Json], processes: Sequence[Process]) -> st
     elif status.get("observedGeneration", metadata["generation"]) < metadata["generation"]:
         return f"the controller of {name_of(item)} has not seen its latest change"
     else:
-        ready = _really_ready([pod for pod in pods if _selects(item, pod)], processes)
+        ready = _really_ready([pod for pod in pods if selects(item, pod)], processes)
         claimed = status.get(_READY_COUNTS[kind], 0)
     return f"only {ready} of its {claimed} ready pods run" if ready < claimed else ""
 
@@ -75,7 +75,7 @@ def _really_ready(pods: Sequence[Json], processes: Sequence[Process]) -> int:
     return sum(find(_READY, pod) == ["True"] and not _of_pod(pod, processes) for pod in pods)
 
 
-def _selects(workload: Json, pod: Json) -> bool:
+def selects(workload: Json, pod: Json) -> bool:
     """By the template's labels, which every selector has to match."""
     wanted = (
         workload["spec"]["selector"].get("matchLabels")

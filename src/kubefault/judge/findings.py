@@ -5,6 +5,7 @@ from itertools import dropwhile
 from typing import Literal
 
 from kubefault.judge.history import CheckVerdict
+from kubefault.judge.manners import Manners
 from kubefault.judge.readings import Doubt, Reading, Signal
 
 # A sample comes by itself, and its window stays open for it. A word has to be asked for.
@@ -23,13 +24,14 @@ class Finding:
     verdict: CheckVerdict
     evidence: str
     awaits: Awaited | None = None
+    manners: Manners = ()  # of a violation
 
 
 def throughout(signal: Signal, *, allow_gaps: bool = False) -> Finding:
     # A window that opened during an outage cannot tell what came before it from what came after.
     datable = dropwhile(lambda r: r.doubt is Doubt.LATE, signal)
     if broken := next(filter(_is_breach, datable), None):
-        return Finding("violated", broken.evidence)
+        return _violation(broken.evidence, broken)
     if early := next(filter(_is_breach, signal), None):
         return Finding("unknown", f"{early.evidence}, perhaps before the window opened")
     if blind := _blind_spot(signal, allow_gaps):
@@ -59,13 +61,19 @@ def at_some_point(
     if late := next((r for r in signal if r.truth and r.doubt is Doubt.LATE), None):
         return Finding("unknown", f"{late.evidence}, but the API was down, so nobody knows when")
     if last.truth:
-        return Finding("violated", f"never stable for {stable_for:g} s; last seen: {last.evidence}")
-    return Finding("violated", last.evidence)
+        # What comes and goes fails in one way, whichever it is doing when the time is up.
+        lapse = next((r for r in reversed(signal) if r.truth is False), last)
+        return _violation(f"never stable for {stable_for:g} s; last seen: {last.evidence}", lapse)
+    return _violation(last.evidence, last)
 
 
 def first_sighting(signal: Signal) -> Reading | None:
     """For a signature. That the API says something is a sign, even where the node denies it."""
     return next((r for r in signal if r.truth and _was_so(r)), None)
+
+
+def _violation(evidence: str, breach: Reading) -> Finding:
+    return Finding("violated", evidence, manners=tuple(sorted(set(breach.manners))))
 
 
 def _was_so(reading: Reading) -> bool:

@@ -7,7 +7,8 @@ from bisect import insort
 from kubefault.judge.conditions import Journal
 from kubefault.judge.following import Follower, Question
 from kubefault.judge.history import JournalLine, JournalLost, JournalRead, JournalSilent
-from kubefault.judge.readings import Doubt, Reading, Signal, doubted, just_after, reading, watched
+from kubefault.judge.manners import Manner, Manners, State
+from kubefault.judge.readings import Doubt, Signal, doubted, just_after, reading, watched
 
 
 class JournalFollower(Follower):
@@ -24,16 +25,22 @@ class JournalFollower(Follower):
         condition, start = self._condition, self._question.start
         matches = [line for line in self._matches if line.at <= until]
         too_few = f"{len(matches)} lines of {condition.unit} match {condition.journal!r}"
-        signal = self._as_far_as_read([Reading(start, False, too_few)], until)
+        lacking = reading(start, False, too_few, self._manners("too few"))
+        signal = self._as_far_as_read([lacking], until)
         if len(matches) < condition.at_least:
             return [reading(start, None, self._error)] if self._error else signal
         line = matches[condition.at_least - 1]
-        logged = Reading(line.at, True, f"{condition.unit} logged: {line.text}")
+        logged = reading(
+            line.at, True, f"{condition.unit} logged: {line.text}", self._manners("matching")
+        )
         # Lines come in order, so this one vouches for the time before it, but for what was lost.
-        earlier = self._but_for_losses([Reading(start, False, too_few)], until)
+        earlier = self._but_for_losses([lacking], until)
         return [r for r in earlier if r.at < line.at] + watched(
             [logged], max(line.at, start), until
         )
+
+    def _manners(self, state: State) -> Manners:
+        return (Manner("journal", state, self._condition.unit, self._condition.journal),)
 
     def _as_far_as_read(self, signal: Signal, until: float) -> Signal:
         doubt = Doubt.GAP if self._silence else Doubt.UNHEARD

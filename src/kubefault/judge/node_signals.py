@@ -10,8 +10,10 @@ from kubefault.judge.containers import copies_in, leaders
 from kubefault.judge.following import Follower, Named, Question
 from kubefault.judge.history import CensusTaken, Leftover, Process, ProcessesSeen, ShellSeen
 from kubefault.judge.leftovers import Settling, describe, short_name
-from kubefault.judge.readings import Doubt, Reading, Signal, Truth, gap, reading, sampled
+from kubefault.judge.manners import Manner, State
+from kubefault.judge.readings import Account, Doubt, Reading, Signal, gap, reading, sampled
 from kubefault.judge.selection import Selection, uid_on_node
+from kubefault.judge.values import quantity
 
 
 class SampleFollower(Follower):
@@ -45,7 +47,8 @@ class ShellFollower(SampleFollower):
                 self._readings.append(gap(seen.at, seen.error))
             else:
                 answer = answer_of(self._condition, seen, is_denied=self._question.is_denied)
-                self._readings.append(reading(seen.at, *answer))
+                manner = Manner("shell", "exited", about=seen.script, value=str(seen.exit))
+                self._readings.append(reading(seen.at, *answer, (manner,)))
 
 
 @dataclass(frozen=True)
@@ -71,10 +74,10 @@ class ProcessFollower(SampleFollower):
         self._baseline: _Round | None = None
         self._rounds: list[_Round] = []
         self._uids: set[str] = set()
-        self._latest: tuple[list[Process], Truth] | None = None
+        self._latest: tuple[list[Process], Account] | None = None
 
     @abstractmethod
-    def _truth(self, processes: list[Process]) -> Truth: ...
+    def _account(self, processes: list[Process]) -> Account: ...
 
     def _catch_up(self) -> None:
         samples = [seen for seen in self._news() if isinstance(seen, ProcessesSeen)]
@@ -102,7 +105,7 @@ class ProcessFollower(SampleFollower):
             return gap(taken.at, taken.error)
         processes = taken.of(self._uids)
         if self._latest is None or self._latest[0] != processes:
-            self._latest = processes, self._truth(processes)
+            self._latest = processes, self._account(processes)
         return reading(taken.at, *self._latest[1])
 
 
@@ -111,11 +114,24 @@ class CopiesFollower(ProcessFollower):
         super().__init__(condition.copies, question)
         self._condition = condition
 
-    def _truth(self, processes: list[Process]) -> Truth:
+    def _account(self, processes: list[Process]) -> Account:
         copies = copies_in(processes)
         noun = "copy" if len(copies) == 1 else "copies"
         evidence = f"{len(copies)} {noun} of {self._pods} on the node ({_pids(copies)})"
-        return self._condition.compare(len(copies), evidence)
+        truth, evidence = self._condition.compare(len(copies), evidence)
+        return truth, evidence, (Manner("copies", self._state_of(len(copies), truth), "pod"),)
+
+    def _state_of(self, copies: int, truth: bool | None) -> State:
+        condition = self._condition
+        if truth:
+            # That breaks only a check which denies it: `never` at least 2, or at most 0.
+            is_over = condition.at_least is not None
+            is_under = condition.at_most is not None or not copies
+        else:
+            limits = condition.at_most, quantity(str(condition.is_))
+            is_over = any(most is not None and copies > most for most in limits)
+            is_under = not is_over
+        return "matching" if is_over == is_under else "too many" if is_over else "too few"
 
 
 class SameContainersFollower(ProcessFollower):
@@ -132,11 +148,15 @@ class SameContainersFollower(ProcessFollower):
     def _before(self) -> list[Process]:
         return leaders(self._baseline.of(self._uids)) if self._baseline else []
 
-    def _truth(self, processes: list[Process]) -> Truth:
+    def _account(self, processes: list[Process]) -> Account:
         before, now = self._before(), leaders(processes)
-        if {(p.pid, p.started) for p in now} == {(p.pid, p.started) for p in before}:
-            return True, f"{self._pods} kept its processes ({_pids(now)})"
-        return False, f"{self._pods} had {_pids(before)}, then {_pids(now)}"
+        old, new = ({(p.pid, p.started) for p in each} for each in (before, now))
+        if new == old:
+            evidence = f"{self._pods} kept its processes ({_pids(now)})"
+            return True, evidence, (Manner("same_containers", "kept", "pod"),)
+        state: State = "gone" if new < old else "added" if new > old else "replaced"
+        evidence = f"{self._pods} had {_pids(before)}, then {_pids(now)}"
+        return False, evidence, (Manner("same_containers", state, "pod"),)
 
 
 class LeftoversFollower(SampleFollower):
@@ -160,7 +180,11 @@ class LeftoversFollower(SampleFollower):
             return Reading(census.at, None, describe(found), Doubt.PENDING)
         if self._named and {leftover.pod for leftover in lasting} == {None}:
             return reading(census.at, None, f"of an unknown pod, {describe(lasting)}")
-        return Reading(census.at, not lasting, describe(lasting))
+        kinds = {leftover.kind for leftover in lasting}
+        manners = tuple(Manner("leftovers", "left behind", kind) for kind in kinds)
+        return reading(
+            census.at, not lasting, describe(lasting), manners or (Manner("leftovers", "clean"),)
+        )
 
     def _wanted(self, found: list[Leftover]) -> list[Leftover]:
         pods = self._named and {None, *map(short_name, self._named.objects())}

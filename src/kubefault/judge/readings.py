@@ -8,8 +8,12 @@ from enum import IntEnum
 from itertools import groupby
 from operator import attrgetter
 
+from kubefault.judge.manners import Manners
+
 # True, false or unknown, and the evidence for that.
 Truth = tuple[bool | None, str]
+# The same, with the evidence as data too.
+Account = tuple[bool | None, str, Manners]
 
 _AT = attrgetter("at")
 
@@ -35,6 +39,7 @@ class Reading:
     doubt: Doubt = Doubt.NONE
     # When the oldest sample behind it was taken. What is watched is always current.
     sampled_at: float = math.inf
+    manners: Manners = ()
 
     def doubted(self, doubt: Doubt, why: str = "") -> "Reading":
         if doubt >= Doubt.PENDING:
@@ -46,8 +51,9 @@ class Reading:
 Signal = list[Reading]
 
 
-def reading(at: float, truth: bool | None, evidence: str) -> Reading:
-    return Reading(at, truth, evidence, Doubt.UNREADABLE if truth is None else Doubt.NONE)
+def reading(at: float, truth: bool | None, evidence: str, manners: Manners = ()) -> Reading:
+    doubt = Doubt.UNREADABLE if truth is None else Doubt.NONE
+    return Reading(at, truth, evidence, doubt, manners=manners)
 
 
 def gap(at: float, why: str) -> Reading:
@@ -77,7 +83,7 @@ def sampled(readings: Iterable[Reading], start: float, until: float) -> Signal:
     """For what is looked at now and then: a sample from before `start` says nothing after it."""
     first = Reading(start, None, "nothing has been read yet", Doubt.PENDING)
     inside = (r for r in readings if start <= r.at <= until)
-    return [first, *(Reading(r.at, r.truth, r.evidence, r.doubt, r.at) for r in inside)]
+    return [first, *(Reading(r.at, r.truth, r.evidence, r.doubt, r.at, r.manners) for r in inside)]
 
 
 def during(
@@ -134,4 +140,5 @@ def _conjunction(at: float, parts: Sequence[Reading]) -> Reading:
     if worst.truth is None:
         return replace(worst, at=at)
     evidence = "; ".join(r.evidence for r in parts)
-    return Reading(at, True, evidence, worst.doubt, min(r.sampled_at for r in parts))
+    manners = tuple(manner for r in parts for manner in r.manners)
+    return Reading(at, True, evidence, worst.doubt, min(r.sampled_at for r in parts), manners)

@@ -296,7 +296,14 @@ class Trial:
         verdict, evidence, now = finding.verdict, finding.evidence, self.history.now()
         log.info("%9s%s: %s", "", verdict, evidence)
         self.history.add(
-            Checked(at=now, name=name, verdict=verdict, evidence=evidence, window=window)
+            Checked(
+                at=now,
+                name=name,
+                verdict=verdict,
+                evidence=evidence,
+                window=window,
+                manners=finding.manners,
+            )
         )
 
     def _rule_out_slowness(self, step: CheckStep, window: Window) -> None:

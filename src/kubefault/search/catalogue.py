@@ -1,11 +1,11 @@
 """Which of the bundled scenarios' known bugs a finding looks like."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from kubefault.host.bundled import SCENARIOS
-from kubefault.judge.conditions import BaseCondition, Event, Journal
-from kubefault.judge.history import ObjectSeen
+from kubefault.judge.conditions import CONDITION_KINDS, BaseCondition, Event, Journal
+from kubefault.judge.history import Checked, ObjectSeen
 from kubefault.report.stored import StoredTrial
 from kubefault.scenario.loader import load
 from kubefault.scenario.model import Reproduces, Scenario
@@ -29,16 +29,22 @@ def lookalikes(trial: StoredTrial, finding: Draft) -> list[str]:
         where = (sign.journal, journal) if isinstance(sign, Journal) else (sign.event, events)
         return re.search(*where, re.MULTILINE) is not None
 
-    found = (name for name, signs in _signatures(finding) if signs and all(map(has, signs)))
+    declared = {
+        name for bug in Scenario.model_validate(finding.data).reproduces for name in bug.checks
+    }
+    failed = [check for check in trial.history.of(Checked) if check.name in declared]
+    symptoms = {CONDITION_KINDS[manner.condition] for check in failed for manner in check.manners}
+    candidates = _signatures(finding.faults, symptoms)
+    found = (name for name, signs in candidates if signs and all(map(has, signs)))
     return list(dict.fromkeys(found))
 
 
-def _signatures(finding: Draft) -> Iterator[tuple[str, list[Journal | Event]]]:
-    ours = Scenario.model_validate(finding.data)
-    symptoms = {kind for bug in ours.reproduces for kind in _symptoms(ours, bug)}
+def _signatures(
+    faults: Collection[str], symptoms: set[type[BaseCondition]]
+) -> Iterator[tuple[str, list[Journal | Event]]]:
     for file in sorted(SCENARIOS.glob("*/*.yaml")):
         for scenario in load(file).values():
-            if set(Draft.of(scenario).faults).isdisjoint(finding.faults):
+            if set(Draft.of(scenario).faults).isdisjoint(faults):
                 continue
             for bug in scenario.reproduces:
                 if bug.shows and symptoms & _symptoms(scenario, bug):

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from kubefault.progress import log
 from kubefault.search.draft import Data, Draft
 from kubefault.search.plans import Plan, Repertoire
-from kubefault.search.symptoms import Symptoms, Trials
+from kubefault.search.symptoms import Kind, Symptoms, Trials
 
 _REPLAYS = 2
 _VARIATION_SHARE = 0.5
@@ -28,7 +28,7 @@ class Exploration:
 
     def __init__(self, trials: Trials, repertoire: Repertoire, lab: Data, seed: int) -> None:
         self.plans: dict[Plan, Symptoms] = {}
-        self.findings: dict[frozenset[str], Discovery] = {}
+        self.findings: dict[Kind, Discovery] = {}
         self.false_alarms = 0
         self._trials, self._repertoire, self._lab = trials, repertoire, lab
         self._dice = random.Random(seed)

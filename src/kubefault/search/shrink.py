@@ -56,7 +56,7 @@ class Shrinker:
         self.best = replace(draft, reproduces=[known_bug])
         self.is_finished = False
         self._trials, self._tries = trials, tries or tries_for(is_flaky=is_flaky)
-        self._check, self._manner, self._leaks = check, seen.manner_of(check), seen.leaks_in(check)
+        self._check, self._manners = check, seen.manners[check]
         self._has_faults, self._own_pods = bool(draft.faults), _pods_made_by(draft)
         self._never_undone = _never_undone(draft.up_to([check]))
 
@@ -121,11 +121,8 @@ class Shrinker:
         return keeps_its_undos and named & self._own_pods <= _pods_made_by(draft)
 
     def _fails_alike(self, seen: Symptoms) -> bool:
-        return (
-            seen.is_reproduced
-            and seen.manner_of(self._check) == self._manner
-            and seen.leaks_in(self._check) <= self._leaks
-        )
+        """There may be fewer kinds of leftover, or of failing pod, but no new one."""
+        return seen.is_reproduced and seen.manners[self._check] <= self._manners
 
 
 def _without_bystanders(check: str, draft: Draft) -> Draft:

@@ -1,19 +1,27 @@
 """What a search learns from one trial."""
 
-import re
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Protocol, Self
+from typing import NamedTuple, Protocol, Self
 
 from kubefault.errors import LabError
+from kubefault.judge.container_reasons import BETWEEN_RUNS
 from kubefault.judge.history import Began, Checked, History, KnownBug, LeftBehind, ObjectSeen
+from kubefault.judge.manners import Manner
 from kubefault.judge.verdict import Verdict, at_best, judge
 from kubefault.report.stored import StoredTest
 from kubefault.search.draft import Data, Draft
 
-# What Kubernetes adds to the name of a pod that a controller makes. It never has a vowel.
-_GENERATED = re.compile(r"-[bcdfghj-np-tv-xz2-9]{5,10}\b")
+# The kubelet shows these in turn, for one cause.
+_SAME_REASON = {"ImagePullBackOff": "ErrImagePull"}
+
+
+class Kind(NamedTuple):
+    """How each check failed, and the kinds of leftover."""
+
+    manners: frozenset[tuple[str, frozenset[Manner]]]
+    leftovers: frozenset[str]
 
 
 @dataclass(frozen=True)
@@ -24,6 +32,8 @@ class Symptoms:
     # Exactly the declared checks failed, with the signature, a sound control and no mishap.
     is_reproduced: bool = False
     evidence: Mapping[str, str] = field(default_factory=dict)
+    manners: Mapping[str, frozenset[Manner]] = field(default_factory=dict)
+    leftovers: frozenset[str] = frozenset()
     signature: Data | None = None
     behaviours: frozenset[str] = frozenset()
     folder: Path = Path()
@@ -39,11 +49,14 @@ class Symptoms:
         twins = control.history.of(Checked) if control else []
         excused = {twin.name for twin in twins if twin.verdict != "held"}
         failed = [check for check in history.of(Checked) if check.verdict == "violated"]
-        evidence = {check.name: check.evidence for check in failed if check.name not in excused}
+        failed = [check for check in failed if check.name not in excused]
+        evidence = {check.name: check.evidence for check in failed}
         return cls(
             judgement.verdict,
             judgement.outcome == "reproduced",
             evidence,
+            {check.name: comparable(check.manners) for check in failed},
+            frozenset(found.kind for left in history.of(LeftBehind) for found in left.found),
             next((bug.shows for bug in history.of(KnownBug) if bug.shown), None),
             frozenset([*evidence, *_behaviours(history)]),
             trial.folder,
@@ -56,22 +69,21 @@ class Symptoms:
         signature = {"shows": self.signature} if self.signature else {}
         return {"checks": list(self.evidence), **signature}
 
-    def manner_of(self, check: str) -> str:
-        """How the check failed: its evidence up to the details, and without numbers."""
-        gist = _GENERATED.sub("", re.split(r"[:;(]", self.evidence[check])[0])
-        return " ".join(re.findall(r"[^\W\d]+", gist))
-
-    def leaks_in(self, check: str) -> set[str]:
-        """The kinds of leftover for which the check failed."""
-        tally = re.search(r"left behind: ([^;]*)", self.evidence[check])
-        return set(re.findall(r"\d+ ([^,]+)", tally[1])) if tally else set()
-
     @property
-    def kind(self) -> frozenset[str]:
+    def kind(self) -> Kind:
         """The same for two trials that are taken to show one bug."""
-        leaks = (behaviour for behaviour in self.behaviours if behaviour.startswith("leftover"))
-        manners = (f"{check}: {self.manner_of(check)}" for check in self.evidence)
-        return frozenset([*manners, *leaks])
+        return Kind(frozenset(self.manners.items()), self.leftovers)
+
+
+def comparable(manners: Iterable[Manner]) -> frozenset[Manner]:
+    """The same at whichever point of a back-off the check happened to end."""
+    return frozenset(map(_without_back_off, manners))
+
+
+def _without_back_off(manner: Manner) -> Manner:
+    reasons = {_SAME_REASON.get(reason, reason) for reason in manner.reasons}
+    value = _SAME_REASON.get(manner.value, manner.value)
+    return replace(manner, value=value, reasons=tuple(sorted(reasons - BETWEEN_RUNS or reasons)))
 
 
 def _behaviours(history: History) -> Iterator[str]:

@@ -13,6 +13,7 @@ from pydantic import (
 )
 
 from kubefault.errors import KubefaultError, LabError
+from kubefault.judge.manners import Manners
 from kubefault.judge.masking import masked
 
 FORMAT = 2
@@ -129,6 +130,8 @@ class Checked(Entry):
     verdict: CheckVerdict
     evidence: str
     window: Window
+    manners: Manners = ()
+    """How it was violated. Empty for an `assert`, and in older histories."""
 
 
 class KnownBug(Entry):
