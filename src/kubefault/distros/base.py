@@ -1,6 +1,7 @@
 """What the lab asks of a distro."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from pathlib import Path
 from typing import ClassVar
 
@@ -12,6 +13,8 @@ from kubefault.node.layout import Layout, RuntimeLayout
 from kubefault.node.node import Node
 
 BUILT_HERE = "use --lab-os=debian-13, which needs only Debian and conda-forge"
+LAB_CNI = "The CNI plugins bridge, host-local and portmap"
+LAB_RUNTIME_CONFIG = "As `runtime_config` writes it, in the archive's `provisioning/`"
 
 
 class Distro(ABC):
@@ -32,9 +35,28 @@ class Distro(ABC):
     # The folder of a payload that stands in for `own_download`.
     handed_in_as: ClassVar[str] = "bin"
 
+    # The rest of these are for exports.
+    # The body of a bash function that finds it on a stock node, or calls `cannot_tell WHY`.
+    finder: ClassVar[Path | None] = None
+    # A Jinja template of its maintainers' bug form. With none, Kubernetes's is used.
+    issue_form: ClassVar[Path | None] = None
+    # What a reader of a bug report must know about it.
+    caveat: ClassVar[str] = ""
+    cni: ClassVar[str] = "The distro's own CNI"
+    # Where the runtime's configuration comes from.
+    runtime_config_origin: ClassVar[str] = "The distro's own"
+
     @abstractmethod
     def layout(self, runtime: RuntimeLayout) -> Layout:
         """`runtime` is where that is when it runs as the system's own service."""
+
+    def stock_layout(self, runtime: RuntimeLayout, variable: Callable[[str], str]) -> Layout:
+        """On a node that no lab has built. `variable` refers to one that `finder` has set."""
+        return self.layout(runtime)
+
+    def public_version(self, kubernetes: str) -> str:
+        """The nearest to this version that its script can install from the network."""
+        return kubernetes
 
     @property
     def sources(self) -> list[Path]:

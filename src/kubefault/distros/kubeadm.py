@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from kubefault.distros.base import BUILT_HERE, Distro
+from kubefault.distros.base import BUILT_HERE, LAB_CNI, LAB_RUNTIME_CONFIG, Distro
 from kubefault.host.download import Download
 from kubefault.host.environment import setting
 from kubefault.node.layout import Layout, RuntimeLayout
@@ -12,6 +12,8 @@ class Kubeadm(Distro):
     name = "kubeadm"
     library = Path(__file__).with_suffix(".sh")
     capabilities = frozenset({"kubeadm"})
+    cni = LAB_CNI
+    runtime_config_origin = LAB_RUNTIME_CONFIG
 
     def layout(self, runtime: RuntimeLayout) -> Layout:
         return Layout(

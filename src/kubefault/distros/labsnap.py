@@ -1,6 +1,6 @@
 """A snap with MicroK8s's shape, built in the guest from parts that need no snap store."""
 
-from kubefault.distros.base import BUILT_HERE
+from kubefault.distros.base import BUILT_HERE, LAB_CNI, LAB_RUNTIME_CONFIG
 from kubefault.distros.snap import SnapDistro
 from kubefault.guests.systems import ARCHITECTURE, Guest
 from kubefault.host.download import Download
@@ -11,6 +11,12 @@ class Labsnap(SnapDistro):
     name = "labsnap"
     stands_in_for = "microk8s"
     fixed_components = ("shim",)
+    cni = LAB_CNI
+    runtime_config_origin = LAB_RUNTIME_CONFIG
+    caveat = (
+        "This was not run on MicroK8s itself, but on `labsnap`: a snap with MicroK8s's units, "
+        "`args/` and stop modes, installed by the real snapd, with upstream's binaries."
+    )
 
     def refusal(self, guest: Guest) -> str:
         if guest.os != "ubuntu-22.04":

@@ -2,6 +2,7 @@
 
 import base64
 import re
+from pathlib import Path
 
 from kubefault.distros.snap import SnapDistro
 from kubefault.errors import LabError
@@ -16,6 +17,13 @@ class Microk8s(SnapDistro):
     handed_in_as = "snaps"
     fixed_components = COMPONENTS
     needs_network = True
+    issue_form = Path(__file__).with_name("microk8s-issue.md.jinja")
+    cni = "MicroK8s's own CNI"
+    runtime_config_origin = "MicroK8s's own"
+
+    def public_version(self, kubernetes: str) -> str:
+        """The store has a channel for each minor."""
+        return ".".join(kubernetes.split(".")[:2])
 
     def refusal(self, guest: Guest) -> str:
         if not guest.is_built_here:

@@ -1,5 +1,6 @@
 """Kubernetes as a snap with MicroK8s's shape: its units, its `args/`, its folders."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,9 +12,14 @@ class SnapDistro(Distro):
     library = Path(__file__).with_suffix(".sh")
     capabilities = frozenset({"snap"})
     only_runtime = "containerd"
+    finder = Path(__file__).with_name("find-snap.sh")
 
     def layout(self, runtime: RuntimeLayout) -> Layout:
         return snap_layout(self.name, runtime)
+
+    def stock_layout(self, runtime: RuntimeLayout, variable: Callable[[str], str]) -> Layout:
+        found = snap_layout(variable("SNAP_PACKAGE"), runtime)
+        return replace(found, snap_file=variable("SNAP_FILE"))
 
 
 def snap_layout(name: str, runtime: RuntimeLayout) -> Layout:

@@ -20,6 +20,18 @@ class Runtime(ABC):
     repository: ClassVar[str]
     # Set-up steps ask for these.
     capabilities: ClassVar[frozenset[str]] = frozenset()
+    # For exports: a Jinja template of its maintainers' bug form.
+    issue_form: ClassVar[Path | None] = None
+
+    @property
+    def cri_name(self) -> str:
+        """As it stands before `://` in a node's containerRuntimeVersion."""
+        return self.name
+
+    @property
+    def mounts(self) -> str:
+        """A pattern for the paths at which it mounts things for containers."""
+        return f"/{self.name}/"
 
     @property
     @abstractmethod

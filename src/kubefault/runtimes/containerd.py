@@ -29,6 +29,7 @@ class Containerd(Runtime):
     usual_versions = ("1.7", "2.1", "1.6")
     repository = "https://github.com/containerd/containerd"
     capabilities = frozenset({"containerd"})
+    issue_form = Path(__file__).with_name("containerd-issue.md.jinja")
     layout = RuntimeLayout(
         unit="containerd.service",
         socket="/run/containerd/containerd.sock",
