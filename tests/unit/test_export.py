@@ -8,13 +8,11 @@ import tarfile
 
 import pytest
 from pydantic import TypeAdapter
-from recordings import altered, recorded
+from recordings import recorded
 
 from kubefault.cli import main
-from kubefault.errors import InvalidInput
-from kubefault.judge.history import Began
 from kubefault.record.secrets.places import note_secrets
-from kubefault.report.export.bash import code, command, here_document, pruned
+from kubefault.report.export.bash import code, command, fed, here_document, pruned
 from kubefault.report.export.script import reproducer
 from kubefault.report.export.windows import Windows
 from kubefault.report.steps import RanStep
@@ -47,6 +45,8 @@ def test_the_folder_and_its_archive_hold_the_same(export):
     wanted = ["reproduce.sh", "Vagrantfile", "issue.md", "scenario.yaml", "lab/Vagrantfile"]
     wanted += ["provisioning/microk8s.sh", "evidence/control/node1/journal.log"]
     assert all((out / name).is_file() for name in wanted)
+    provisioning = {path.name for path in (out / "provisioning").iterdir()}
+    assert provisioning == {"guest.sh", "lib", "containerd", "microk8s.sh"}
     assert "This exact lab was not run" in (out / "Vagrantfile").read_text()
 
 
@@ -114,17 +114,6 @@ def test_a_script_is_sound_shell_and_touches_nothing_without_consent(name, tmp_p
     assert re.search("nothing was touched|this needs root", refused.stderr)
 
 
-def test_the_labs_settings_are_set_up_or_refused_by_name():
-    def script_with(**settings):
-        history = altered(recorded("duplicates"), Began, to={"settings": settings})
-        return reproducer(history, {"reason": "-"})
-
-    assert "append 'PATH=$SNAP/bin:$PATH'" in script_with(shim_path="revision")
-    for name, value in {"nodes": 3, "images": ["a.tar"]}.items():
-        with pytest.raises(InvalidInput, match=f"`{name}` has no shell form"):
-            script_with(**{name: value})
-
-
 def test_a_condition_without_a_shell_form_is_refused_by_name(stored_run, rewrite, tmp_path, capsys):
     rewrite('{"leftovers":"none"}', '{"leftovers":"none","kind":"veth"}')
     assert main(["export", str(stored_run / REVISION), "--out", str(tmp_path / "bug")]) == 2
@@ -183,6 +172,12 @@ def test_text_stays_text_in_the_shell(tmp_path):
     assert printed.stdout == f"{AWKWARD}|a b $1|"
     assert bash(f"cat {here_document(AWKWARD)}", cwd=tmp_path).stdout == f"{AWKWARD}\n"
     assert not (tmp_path / "ran").exists()
+
+
+@pytest.mark.parametrize("text", ["", f"{AWKWARD}\r\n\n", AWKWARD, "0/a %s\\0\01/b\0"])
+def test_a_command_is_fed_the_very_bytes(text, tmp_path):
+    bash(fed("cat >fed", text), cwd=tmp_path)
+    assert [file.read_bytes() for file in tmp_path.iterdir()] == [text.encode()]
 
 
 def test_only_the_functions_that_are_needed_are_kept():

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 from agreement.recorded import LAB, history_of
-from agreement.scripted import lines_that_look, run_against
+from agreement.scripted import NODE_NAME, lines_that_look, run_against
 from recordings import adding, altered
 
 from kubefault.errors import InvalidInput
@@ -107,6 +107,31 @@ def test_a_power_cut_is_a_gap(check, status, tmp_path):
     # The real one leaves this file, by which a watcher is found again.
     lines.insert(0, 'keep_looking() { true & echo $! >"$SEEN/$1/pid"; }')
     assert run_against(check, script, lines, tmp_path).returncode == status
+
+
+def test_the_user_can_choose_the_other_nodes_and_how_to_reach_them(tmp_path):
+    case = {"nodes": 3, "always": {"shell": 'echo "${ASKED#node}"', "is": 2, "node": "node3"}}
+    script = script_for(history_of(case), ["it"])
+    chosen = {"NODE2": "node3.invalid", "SSH": "ssh -i key"}
+    ran = run_against(case, script, lines_that_look(script), tmp_path, **chosen)
+    assert ran.returncode == 0, ran.stdout + ran.stderr
+    assert re.findall(r"node\d is (.*)", ran.stdout) == [NODE_NAME, "node10", "node3"]
+    calls = (tmp_path / "world/ssh-calls").read_text().splitlines()
+    assert {call.partition(" -o")[0] for call in calls} == {"-i key"}
+
+
+@pytest.mark.parametrize(
+    ("nodes", "chosen", "said"),
+    [
+        (2, {}, "this needs 3 nodes, and found: node3 worker-7.example"),
+        (3, {"NODE3": "nowhere.invalid"}, "cannot log in to node3 as root"),
+        (3, dict.fromkeys(["NODE2", "NODE3"], "node2.invalid"), "it is named twice"),
+    ],
+)
+def test_another_cluster_than_the_labs_gives_no_answer(nodes, chosen, said, tmp_path):
+    script = script_for(history_of(HOLDS | {"nodes": 3}), ["it"])
+    ran = run_against({"nodes": nodes}, script, lines_that_look(script), tmp_path, **chosen)
+    assert (ran.returncode, said in ran.stderr) == (125, True), ran.stderr
 
 
 def python_test(*steps, held=False):

@@ -9,7 +9,9 @@
 #   logged: [...]     the kubelet's new lines
 #   left_by: [old]    pods whose directory is still there
 #   down: [...]       api, kubelet (renews no lease), node (no journal, no list of processes)
-# `type` is the field's type by the API's schema. A script can read the second from $MOMENT.
+#   node2: {...}      with `nodes: 2` or 3: that node's own running, logged, left_by and down
+# `type` is the field's type by the API's schema. A script can read the second from $MOMENT,
+# and its node from $ASKED.
 
 # Typed values
 an omitted number is zero:
@@ -286,3 +288,64 @@ a misspelt name beside a true part:
   eventually: {any: [{gone: wbe}, {shell: "true"}]}
   answer: held
   script: unknown
+
+# Several nodes
+a second copy on another node:
+  nodes: 3
+  always: &once {copies: web, at_most: 1}
+  before: *web
+  after: [{node3: {running: ["web'"]}}]
+  answer: violated
+a pod that runs only on another node:
+  nodes: 2
+  always: {copies: web, is: 1}
+  before: &far {pod/web: {}, running: [], node2: {running: [web]}}
+  answer: held
+another node bears out a status: {nodes: 2, always: *web-ready, before: *far, answer: held}
+new containers on another node:
+  nodes: 2
+  always: {same_containers: web}
+  before: *far
+  after: [{node2: {running: ["web'"]}}]
+  answer: violated
+a silent node may run a copy:
+  nodes: 2
+  always: *once
+  before: *web
+  after: &silence [{node2: {down: [node]}}, {node2: {down: []}}]
+  answer: unknown
+its silence is a gap, which can be allowed: {nodes: 2, always: *once, gaps: allow, before: *web, after: *silence, answer: held}
+a line on the node that is asked:
+  nodes: 3
+  never: {journal: "^node2 saw node3$", node: node2}
+  after: [{node2: {logged: [node2 saw node3]}}]
+  answer: violated
+a line on the other nodes:
+  nodes: 3
+  never: {journal: oops, node: node2}
+  after: [{logged: [oops], node3: {logged: [oops]}}]
+  answer: held
+an old line on another node: {nodes: 2, never: {journal: oops, node: node2}, before: {node2: {logged: [oops]}}, answer: held}
+a unit that another node lacks: {nodes: 2, never: {journal: oops, unit: kublet, node: node2}, answer: unknown}
+the journal of a silent node:
+  nodes: 2
+  never: {journal: oops, node: node2}
+  after: &lost [{node2: {down: [node]}}]
+  answer: unknown
+a script runs on its node: {nodes: 3, always: {shell: 'echo "${ASKED#node}"', is: 3, node: node3}, answer: held}
+a script fails on its node: {nodes: 2, always: {shell: '[ "${ASKED#node}" = 1 ]', node: node2}, answer: violated}
+a script on a silent node: {nodes: 2, never: {shell: "false", node: node2}, after: *silence, answer: unknown}
+the same, where gaps are allowed: {nodes: 2, never: {shell: "false", node: node2}, gaps: allow, after: *silence, answer: held}
+a script that exits 255 is no gap:
+  nodes: 2
+  always: {shell: '[ "$MOMENT" != 1 ] || exit 255', node: node2}
+  gaps: allow
+  after: [{}, {}]
+  answer: unknown
+a leftover on another node:
+  nodes: 3
+  eventually: {leftovers: none}
+  after: [{node3: {left_by: [old]}}]
+  answer: violated
+no leftovers on any node: {nodes: 3, eventually: {leftovers: none}, answer: held}
+the census of a silent node: {nodes: 2, eventually: {leftovers: none}, after: *lost, answer: unknown}

@@ -4,7 +4,7 @@ import os
 import subprocess
 from functools import cache
 
-from agreement.world import moments_of
+from agreement.world import moments_of, nodes_of
 from kubefault.judge import history as h
 from kubefault.judge.claims import denial
 from kubefault.judge.conditions import Journal, ObjectIs, ShellCondition
@@ -34,11 +34,16 @@ def history_of(case):
     moments, last = moments_of(case)
     checks = checks_of(case, max(last - 1, 0.5))
     leaves = [leaf for check in checks for leaf in check.condition.leaves()]
-    entries = [h.Began(at=-2, epoch=0, lab=LAB, settings={})]
+    nodes = {node: moments_of(case, node)[0] for node in nodes_of(case)}
+    entries = [h.Began(at=-2, epoch=0, lab=LAB, settings={"nodes": len(nodes)})]
     for at, moment in enumerate(moments):
         was_down = at == 0 or "api" in moments[at - 1].down
-        entries += _of_the_api(at, moment, was_down)
-        entries += _of_the_node(at, moment, leaves)
+        of_nodes = {node: its[at] for node, its in nodes.items()}
+        processes = "".join(its.processes for its in of_nodes.values())
+        entries += _of_the_api(at, moment, was_down, processes)
+        entries.append(_census(at, of_nodes))
+        for node, its in of_nodes.items():
+            entries += _of_the_node(at, node, its, leaves)
     if "type" in case:
         typed = next(leaf for leaf in leaves if isinstance(leaf, ObjectIs))
         where = {"resource": typed.object.kind, "field": typed.field}
@@ -63,7 +68,7 @@ def history_of(case):
     return history
 
 
-def _of_the_api(at, moment, was_down):
+def _of_the_api(at, moment, was_down, processes):
     if "api" in moment.down:
         lost = (h.WatchState(at=at - 0.4, resource=r, state="lost") for r in _RESOURCES)
         yield from [] if was_down else lost
@@ -82,25 +87,33 @@ def _of_the_api(at, moment, was_down):
         if resource == "node":
             why = "no renewal" * ("kubelet" in moment.down)
         else:
-            why = denial(item, pods, parse_processes(moment.processes))
+            why = denial(item, pods, parse_processes(processes))
         uid = item["metadata"]["uid"]
         word = {"denied": {uid: why}} if why else {"confirmed": {uid: at}}
         yield h.NodeAsked(at=at + 0.01, resource=resource, **word)
 
 
-def _of_the_node(at, moment, leaves):
+def _census(at, of_nodes):
+    if any("node" in moment.down for moment in of_nodes.values()):
+        return h.CensusTaken(at=at * 12, error="down")
+    left = [(node, uid) for node, moment in of_nodes.items() for uid in moment.left_by]
+    found = [h.Leftover(kind="directory", node=node, what=uid) for node, uid in left]
+    return h.CensusTaken(at=at * 12, found=found)
+
+
+def _of_the_node(at, node, moment, leaves):
     error = "down" * ("node" in moment.down)
     found = parse_processes(moment.processes)
-    yield h.ProcessesSeen(at=at, node="node1", processes=found, error=error)
-    left = [h.Leftover(kind="directory", node="node1", what=uid) for uid in moment.left_by]
-    yield h.CensusTaken(at=at * 12, found=left)
-    for leaf in leaves:
-        if isinstance(leaf, ShellCondition):
-            ran = _ask(leaf.shell, at if "MOMENT" in leaf.shell else 0)
+    yield h.ProcessesSeen(at=at, node=node, processes=found, error=error)
+    for leaf in (leaf for leaf in leaves if getattr(leaf, "node", None) == node):
+        if isinstance(leaf, ShellCondition) and error:
+            yield h.ShellSeen(at=at, node=node, script=leaf.shell, error=error)
+        elif isinstance(leaf, ShellCondition):
+            ran = _ask(leaf.shell, at if "MOMENT" in leaf.shell else 0, node)
             said = {"output": ran.stdout.strip(), "stderr": ran.stderr.strip()}
-            yield h.ShellSeen(at=at, node="node1", script=leaf.shell, exit=ran.returncode, **said)
+            yield h.ShellSeen(at=at, node=node, script=leaf.shell, exit=ran.returncode, **said)
         elif isinstance(leaf, Journal):
-            where, exists = {"node": "node1", "unit": leaf.unit}, leaf.unit == "kubelet"
+            where, exists = {"node": node, "unit": leaf.unit}, leaf.unit == "kubelet"
             yield from (h.JournalLine(at=at - 0.2, text=t, **where) for t in moment.logged * exists)
             if error:
                 yield h.JournalSilent(at=at, why=error, **where)
@@ -109,7 +122,7 @@ def _of_the_node(at, moment, leaves):
 
 
 @cache
-def _ask(script, moment):
-    environment = os.environ | {"MOMENT": str(moment), "SCRIPT": as_question(script)}
+def _ask(script, moment, node):
+    environment = os.environ | {"MOMENT": str(moment), "ASKED": node, "SCRIPT": as_question(script)}
     command = ["bash", "-c", '(eval "$SCRIPT") </dev/null']
     return subprocess.run(command, env=environment, capture_output=True, text=True, timeout=60)

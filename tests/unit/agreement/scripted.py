@@ -6,12 +6,16 @@ import re
 import subprocess
 from pathlib import Path
 
-from agreement.world import moments_of
+from agreement.world import moments_of, nodes_of
 from kubefault.judge.selection import Selection
 
 NODE_NAME = "worker-7.example"
+# One has the name that another had in the lab, so it must not be replaced twice.
+NAMES = {"node1": NODE_NAME, "node2": "node3", "node3": "node10"}
 _HERE = Path(__file__).parent
-_ONLY_LOOKS = re.compile(r"(?m)^(?:follow_named_objects$|(?:note_\w+|watch_from_now|check) .*)")
+_ONLY_LOOKS = re.compile(
+    r"(?m)^(?:follow_named_objects$|(?:(?:on \w+ )?note_\w+|watch_from_now|check) .*)"
+)
 _FOLLOWED = re.compile(r"(?m)^ +follow (.*)")
 _ASKED = re.compile(r"(\w+) -n ([\w-]+) (?:-l (\S+)|--field-selector metadata\.name=(\S+))")
 
@@ -26,16 +30,20 @@ def lines_that_look(script):
 def run_against(case, script, lines, folder, **variables):
     definitions, call, _ = script.rpartition('\nstart "$@"\nsteps\n')
     assert call, "the script must not get as far as its steps"
-    moments, last = moments_of(case)
-    selections = _selections_in(script)
-    for at in range(len(moments)):
-        _store(folder / f"world/{at}", moments[: at + 1], selections)
+    selections, names = _selections_in(script), {node: NAMES[node] for node in nodes_of(case)}
+    for node in names:
+        moments, last = moments_of(case, node)
+        for at in range(len(moments)):
+            _store(folder / f"world/{node}/{at}", moments[: at + 1], selections, names)
+    # Each node's stand-in has the lab's name for its boot ID, and that is in its address too.
+    listed = [f"{name} {node} {node}.invalid fd00::1\n" for node, name in names.items()]
+    (folder / "world/nodes").write_text("".join(reversed(listed)))
     text = "\n".join([definitions, (_HERE / "stand-ins.sh").read_text(), *lines])
     (folder / "looks.sh").write_text(text)
     (folder / "seen").mkdir()
     environment = os.environ | variables
-    environment |= {"WORK": str(folder), "SEEN": f"{folder}/seen", "WORLD": f"{folder}/world"}
-    environment |= {"NODE_NAME": NODE_NAME, "LAST_MOMENT": str(last)}
+    environment |= {"WORK": str(folder), "SEEN": f"{folder}/seen"}
+    environment |= {"WORLD": f"{folder}/world/node1", "ASKED": "node1", "LAST_MOMENT": str(last)}
     environment["PATH"] = f"{_HERE / 'bin'}:{environment['PATH']}"
     command = ["bash", folder / "looks.sh"]
     return subprocess.run(command, env=environment, capture_output=True, text=True, timeout=90)
@@ -45,7 +53,7 @@ def _selections_in(script):
     """By kubectl's arguments, what each covers."""
     followed = subprocess.run(
         ["bash", "-c", "\n".join(f"echo {word}" for word in _FOLLOWED.findall(script))],
-        env=os.environ | {"NODE_NAME": NODE_NAME}, capture_output=True, text=True, check=True,
+        env=os.environ | {"NODE1_NAME": NODE_NAME}, capture_output=True, text=True, check=True,
     )  # fmt: skip
     selections = {"pod -n default": ("Pod", None), "events -A": ("Event", None)}
     for found in _ASKED.finditer(followed.stdout):
@@ -55,9 +63,12 @@ def _selections_in(script):
     return selections
 
 
-def _store(folder, so_far, selections):
+def _store(folder, so_far, selections, names):
+    def real(text):
+        return re.sub(r"\bnode\d\b", lambda found: names.get(found[0], found[0]), text)
+
     now = so_far[-1]
-    renamed = json.dumps([now.objects, now.changes]).replace("node1", NODE_NAME)
+    renamed = real(json.dumps([now.objects, now.changes]))
     objects, changes = json.loads(renamed)
     renewed = sum("kubelet" not in moment.down for moment in so_far)
     lease = f"get lease -n kube-node-lease --field-selector metadata.name={NODE_NAME}"
@@ -79,7 +90,7 @@ def _store(folder, so_far, selections):
     files["pod-uids"] = " ".join(item["metadata"]["uid"] for item in objects)
     files["directories"] = "".join(f"/kubelet/pods/{uid}\n" for uid in now.left_by)
     files["journal"] = "".join(
-        f"{at * 10**10} {line.replace('node1', NODE_NAME)}\n"
+        f"{at * 10**10} {real(line)}\n"
         for at, moment in enumerate(so_far)
         for line in moment.logged
     )

@@ -1,8 +1,8 @@
 # shellcheck shell=bash
 # shellcheck disable=SC2034 # the script's own functions read these variables
 # Goes after a script's definitions, in place of `start`. Time passes only in `sleep`.
-CONTROL=false FOLLOWED=() WATCHED=()
-export MOMENT=0 KUBELET_UNIT=kubelet.service KUBELET_ROOT=/kubelet PODS_CGROUP=/cgroup
+CONTROL=false UNDO=() FOLLOWED=() WATCHED=()
+export MOMENT=0
 unpack
 # shellcheck disable=SC2016
 echo 'cat "$WORLD/$MOMENT/processes"' >"$WORK/processes.sh"
@@ -11,6 +11,11 @@ ps() { :; }
 pgrep() { :; }
 ctr() { :; }
 findmnt() { :; }
+boot_id() { echo "$ASKED"; }
+export -f ps pgrep ctr findmnt
+
+find_kubernetes
+find_nodes
 
 if [[ -z ${IN_REAL_TIME:-} ]]; then
     unset SECONDS

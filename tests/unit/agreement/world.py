@@ -24,8 +24,14 @@ class Moment:
     down: list[str]
 
 
-def moments_of(case):
+def nodes_of(case):
+    return [f"node{number}" for number in range(1, case.get("nodes", 1) + 1)]
+
+
+def moments_of(case, node="node1"):
     stated = [case.get("before", {}), *case.get("after", [{}])]
+    if node != "node1":
+        stated = [given.get(node, {}) for given in stated]
     standing, objects, versions, untold, moments = {}, {}, count(1), [], []
     for given in [*stated, *[{}] * _QUIET_MOMENTS]:
         standing |= {key: given[key] for key in ("running", "left_by", "down") if key in given}

@@ -1,24 +1,25 @@
 """A violation as a folder that a maintainer can use without kubefault."""
 
-import shutil
 import tarfile
 import tempfile
 from pathlib import Path
 
 from kubefault.errors import InvalidInput
 from kubefault.host.archive import as_root
-from kubefault.host.bundled import LAB, PROVISIONING
 from kubefault.judge.history import Began
 from kubefault.record.secrets.places import noted_in
 from kubefault.report.changes import tallies
 from kubefault.report.export.bug import steps_that_matter
 from kubefault.report.export.dependence import refuse_dependent_checks
 from kubefault.report.export.evidence import Evidence
+from kubefault.report.export.inputs import inputs_of
 from kubefault.report.export.issue import issue_text
 from kubefault.report.export.scenario_file import contents_of, scrubbed_scenario
 from kubefault.report.export.script import reproducer
 from kubefault.report.export.scrub import Scrubber
-from kubefault.report.export.templates import render
+from kubefault.report.export.setup import Setup
+from kubefault.report.export.stock import StockLab
+from kubefault.report.export.vagrant import write_vagrant_lab
 from kubefault.report.stored import StoredTest, find_runs, load_run
 from kubefault.scenario.yaml_source import read_text
 
@@ -69,8 +70,10 @@ def _fill(folder: Path, test: StoredTest, form: str | None) -> None:
     scenario = trial.folder / "scenario.yaml.txt"
     source = read_text(scenario) if scenario.exists() else ""
     entries = [entry for each in evidence for entry in each.entries]
+    inputs = inputs_of(trial.history.of(Began)[0], test.run)
+    texts = [text for each in inputs.values() for text in each.texts()]
     scrub = Scrubber(
-        steps=[*(e["step"] for e in entries if "step" in e), *contents_of(source)],
+        steps=[*(e["step"] for e in entries if "step" in e), *contents_of(source), *texts],
         records=[*entries, test.result],
         logs=[text for each in evidence for text in each.texts()],
         noted=noted_in(trial.folder),
@@ -82,31 +85,18 @@ def _fill(folder: Path, test: StoredTest, form: str | None) -> None:
     # From here on, nothing reads what has not been scrubbed.
     trial = evidence[0].write(folder / "evidence", scrub)
     control = control and evidence[1].write(folder / "evidence/control", scrub)
+    inputs = {key: each.scrubbed(scrub) for key, each in inputs.items()}
     result = scrub.data(test.result)
     rate = scrub.text(tallies(load_run(test.run))[test.key].rate)
     _write(folder / "issue.md", issue_text(form, trial, control, result, rate))
-    script = reproducer(trial.history, result, control.history if control else None)
+    setup = Setup(stock := StockLab.of(trial.history), inputs)
+    setup.write_archives(folder)
+    script = reproducer(trial.history, result, control.history if control else None, setup)
     _write(folder / "reproduce.sh", script)
     (folder / "reproduce.sh").chmod(0o755)
-    _write(folder / "Vagrantfile", _vagrantfile(result["lab"]))
-    _write(folder / "lab/Vagrantfile", (LAB / "Vagrantfile").read_text())
-    shutil.copytree(PROVISIONING, folder / "provisioning")
+    write_vagrant_lab(folder, stock, setup)
 
 
 def _write(file: Path, text: str) -> None:
     file.parent.mkdir(parents=True, exist_ok=True)
     file.write_text(text, "utf-8")
-
-
-def _vagrantfile(lab: dict[str, str]) -> str:
-    distro = "kubeadm" if lab["distro"] == "kubeadm" else "microk8s"
-    system = lab["os"] if lab["os"].startswith("ubuntu") else "ubuntu-24.04"
-    minor = ".".join(lab["kubernetes"].split(".")[:2])
-    return render(
-        "Vagrantfile",
-        lab=lab,
-        distro=distro,
-        system=system,
-        kubernetes=lab["kubernetes"] if distro == "kubeadm" else minor,
-        was_run=(lab["provider"], lab["os"], lab["distro"]) == ("vagrant", system, distro),
-    )

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from kubefault.judge.history import History, StepEnded
-from kubefault.report.export.names import for_this_node
+from kubefault.report.export.names import with_real_names
 from kubefault.report.steps import RanStep, steps_of
 from kubefault.scenario.implicit_steps import AssertStep, CommandStep
 from kubefault.scenario.steps import KubectlStep, ShellStep
@@ -34,4 +34,4 @@ def endings(earlier: Sequence[RanStep], check: str, trial: History, control: His
 def _ending(ran: RanStep, history: History) -> list[str]:
     """The output as `$(...)` gives it."""
     ended = next(ended for ended in history.of(StepEnded) if ended.index == ran.index)
-    return [str(ended.exit), for_this_node(ended.output.replace("\0", "").rstrip("\n"))]
+    return [str(ended.exit), with_real_names(ended.output.replace("\0", "").rstrip("\n"))]

@@ -3,7 +3,7 @@
 import re
 import shlex
 import textwrap
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 # No command line can hold a NUL, so nobody's text can pass for code.
 _CODE = re.compile("\0([^\0]*)\0")
@@ -16,6 +16,10 @@ _DEFINITION = re.compile(
 def code(expansion: str) -> str:
     """An expansion, such as `$HOME`, that `word` leaves to the shell."""
     return f"\0{expansion}\0"
+
+
+def outside_code(text: str, change: Callable[[str], str]) -> str:
+    return "".join(code(p) if index % 2 else change(p) for index, p in enumerate(_CODE.split(text)))
 
 
 def word(value: object) -> str:
@@ -42,6 +46,15 @@ def here_document(text: str) -> str:
     while end in text:
         end += "_"
     return f"<<'{end}'\n{text.removesuffix(chr(10))}\n{end}"
+
+
+def fed(line: str, text: str) -> str:
+    """The command with exactly this text on its standard input, NULs included."""
+    if text.endswith("\n") and "\0" not in text:
+        return f"{line} {here_document(text)}"
+    pieces = text.split("\0")
+    layout = r"\0".join(["%s"] * len(pieces))
+    return f"{line} < <({command('printf', layout, *pieces)})"
 
 
 def identifier(text: str, taken: Iterable[str]) -> str:

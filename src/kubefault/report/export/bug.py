@@ -8,6 +8,7 @@ from pydantic import TypeAdapter
 from kubefault.judge.conditions import AnyOf, BaseCondition, Condition
 from kubefault.judge.history import History, KnownBug
 from kubefault.judge.proofs import violated_checks
+from kubefault.report.export.recorded_faults import with_recorded_faults
 from kubefault.report.steps import RanStep, steps_of
 from kubefault.run.results import AttemptResult
 
@@ -16,11 +17,12 @@ _CONDITION: TypeAdapter[BaseCondition] = TypeAdapter(Condition)
 
 def steps_that_matter(history: History) -> list[RanStep]:
     """Up to the last check, because one that fails later makes it another failure."""
-    steps = [ran for ran in steps_of(history) if ran.state != "failed"]
+    every = with_recorded_faults(steps_of(history), history)
+    steps = [ran for ran in every if ran.state != "failed"]
     ends = [ran.index for ran in steps if ran.state != "done"]
     for bug in history.of(KnownBug):
         ends += [ran.index for ran in steps if bug.seen_at and ran.began <= bug.seen_at]
-    return [ran for ran in steps_of(history) if ran.index <= max(ends)]
+    return [ran for ran in every if ran.index <= max(ends)]
 
 
 @dataclass(frozen=True)

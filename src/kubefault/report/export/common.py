@@ -4,13 +4,15 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from kubefault.distros import known_distros
 from kubefault.record.secrets.spellings import is_opaque
 from kubefault.record.secrets.values import SHORTEST, names_a_credential
+from kubefault.runtimes import known_runtimes
 
 _WORDS = """
-    0.0.0.0 127.0.0.1 apiserver base64 busybox cluster.local configmap containerd control-plane
+    0.0.0.0 127.0.0.1 apiserver base64 busybox cluster.local configmap control-plane
     create default delete deployment disabled enabled example generic kube-public kube-system
-    kubeadm kubectl kubelet kubernetes.default.svc localhost microk8s namespace password pending
+    kubectl kubelet kubernetes.default.svc localhost namespace password pending
     postgres printf restart running secrets serviceaccounts sha256sum systemctl terminating timeout
 """
 _NAMING = (
@@ -23,7 +25,8 @@ class Vocabulary:
     """The words of Kubernetes, and those that this run uses as names."""
 
     def __init__(self, data: Iterable[Any]) -> None:
-        self._names = {name.lower() for name in [*_WORDS.split(), *_names_in(list(data))]}
+        usual = [*_WORDS.split(), *known_distros(), *known_runtimes()]
+        self._names = {name.lower() for name in [*usual, *_names_in(list(data))]}
         self._text = "\n".join(self._names)
 
     def has(self, text: str) -> bool:
@@ -43,6 +46,11 @@ def _names_in(data: Any) -> Iterator[str]:
     elif isinstance(data, dict):
         if data.get("kind") == "began":
             yield from data["lab"].values()
+            scripts = [
+                data.get("setup_library", ""),
+                *(s["script"] for s in data.get("setup") or []),
+            ]
+            yield from re.findall(r"[\w./-]+", "\n".join(scripts))
         if data.get("kind") == "fault-began" and data["name"] != "shell":
             yield from re.findall(r"[\w./-]+", "\n".join(data["scripts"].values()))
         for key, item in data.items():

@@ -23,10 +23,10 @@ from kubefault.judge.conditions import (
     selection_of,
 )
 from kubefault.judge.history import History
-from kubefault.node.layout import Layout
 from kubefault.report.export.bash import code, command, identifier
 from kubefault.report.export.hindsight import COUNTED_KINDS, field_facts, uncounted_leftovers
-from kubefault.report.export.names import LAB_NODE, for_this_node, objects
+from kubefault.report.export.names import objects, on, with_real_names
+from kubefault.report.export.stock import StockLab
 from kubefault.schema import as_text
 
 
@@ -49,8 +49,8 @@ class ConditionWriter:
     Their names start with `is_`, as none in the library does.
     """
 
-    def __init__(self, layout: Layout, history: History) -> None:
-        self._layout, self._history = layout, history
+    def __init__(self, stock: StockLab, history: History) -> None:
+        self._layout, self._nodes, self._history = stock.layout, stock.node_names, history
         self.functions: dict[str, str] = {}
         self.followed: set[str] = set()
         self.notes: dict[str, set[str]] = defaultdict(set)
@@ -92,7 +92,7 @@ class ConditionWriter:
 
     def _leaf(self, name: str, leaf: BaseCondition, asking: Asking) -> list[object]:
         match leaf:
-            case ShellCondition(node=node) | Journal(node=node) if node != LAB_NODE:
+            case ShellCondition(node=node) | Journal(node=node) if node not in self._nodes:
                 return ["unknowable", f"there is no node {node}"]
             case ObjectIs():
                 return self._objects(name, leaf, asking)
@@ -100,15 +100,16 @@ class ConditionWriter:
                 return self._objects(name, ObjectIs(object=leaf.gone, count=0), asking)
             case ShellCondition():
                 denied = ["denied", 1] * asking.is_denied
-                return ["script_says", for_this_node(leaf.shell), *_comparisons(leaf), *denied]
+                script = with_real_names(leaf.shell)
+                return [*on(leaf.node), "script_says", script, *_comparisons(leaf), *denied]
             case Journal():
-                self.notes[asking.window].add("note_time")
+                self.notes[asking.window].add(command(*on(leaf.node), "note_time"))
                 unit = leaf.unit if leaf.unit == "kernel" else self._layout.unit(leaf.unit)
-                pattern, gaps = for_this_node(leaf.journal), "allow" * asking.allow_gaps
-                return ["logged", asking.window, unit, leaf.at_least, pattern, gaps]
+                pattern, gaps = with_real_names(leaf.journal), "allow" * asking.allow_gaps
+                return [*on(leaf.node), "logged", asking.window, unit, leaf.at_least, pattern, gaps]
             case Event():
                 asked = ["about", objects(leaf.object)] if leaf.object else ["judge"]
-                sought = ["pattern", for_this_node(leaf.event), "times", leaf.at_least]
+                sought = ["pattern", with_real_names(leaf.event), "times", leaf.at_least]
                 return [*asked, "had_event", *sought, *self._noted(asking.window, "events")]
             case SameContainers():
                 before = self._noted(asking.baseline, "processes")
@@ -128,7 +129,7 @@ class ConditionWriter:
         # That the API says something is a sign of a bug, even where the node denies it.
         needs_the_node = facts.rests_on_a_node and asking.manner != "signature"
         options = {
-            "field": leaf.field and for_this_node(leaf.field),
+            "field": leaf.field and with_real_names(leaf.field),
             "type": facts.type,
             "count": leaf.object.count if leaf.count is None else leaf.count,
             "denied": 1 if asking.is_denied else None,
@@ -158,7 +159,7 @@ def _comparisons(condition: Compared) -> list[object]:
     texts = {"is": as_text(condition.is_), "matches": condition.matches}
     bounds = {"at_least": condition.at_least, "at_most": condition.at_most}
     return _given(
-        {key: for_this_node(text) for key, text in texts.items() if text is not None}
+        {key: with_real_names(text) for key, text in texts.items() if text is not None}
         | {key: repr(n).removesuffix(".0") for key, n in bounds.items() if n is not None}
     )
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Self
 
 from kubefault.host.archive import add_bytes
-from kubefault.judge.history import Entry, Json
+from kubefault.judge.history import Began, Entry, Json
 from kubefault.record.secrets.files import text_members
 from kubefault.report.export.scrub import Scrubber
 from kubefault.report.stored import StoredTrial
@@ -24,7 +24,7 @@ class Evidence:
     def of(cls, trial: StoredTrial) -> Self:
         archives = sorted(trial.folder.glob("node*/*.tar.gz"))
         return cls(
-            [entry.model_dump(mode="json") for entry in trial.history.of(Entry)],
+            [_without_digests(entry).model_dump(mode="json") for entry in trial.history.of(Entry)],
             {name: text for name, text in trial.logs() if text},
             {f"{file.parent.name}/{file.name}": dict(text_members(file)) for file in archives},
         )
@@ -45,3 +45,11 @@ class Evidence:
                 for member, text in members.items():
                     add_bytes(archive, scrub.text(member), scrub.text(text).encode())
         return StoredTrial(folder)
+
+
+def _without_digests(entry: Entry) -> Entry:
+    """That of a step's inputs would confirm a guess at a password in them."""
+    if not isinstance(entry, Began) or not entry.setup:
+        return entry
+    steps = [step.model_copy(update={"inputs": step.inputs and step.key}) for step in entry.setup]
+    return entry.model_copy(update={"setup": steps})

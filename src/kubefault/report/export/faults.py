@@ -6,7 +6,7 @@ from typing import get_args
 from kubefault.faults.base import Phase
 from kubefault.judge.history import FaultBegan
 from kubefault.report.export.bash import pruned, word
-from kubefault.report.export.names import for_this_node
+from kubefault.report.export.names import with_real_names
 
 _PHASES: tuple[str, ...] = get_args(Phase)
 
@@ -21,7 +21,7 @@ def fault_body(fault: FaultBegan) -> str:
         }
     else:
         definitions = ""
-        calls = {phase: f"bash -c {word(for_this_node(s))}" for phase, s in fault.scripts.items()}
+        calls = {phase: f"bash -c {word(with_real_names(s))}" for phase, s in fault.scripts.items()}
     calls["lasts"] = "true" if "undo" in fault.scripts else "false"
     cases = [f"{phase}) {calls[phase]} ;;" for phase in (*_PHASES, "lasts") if phase in calls]
     return definitions + "\n".join(["case $1 in", *cases, "esac"])

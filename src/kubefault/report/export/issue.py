@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Iterator
+from pathlib import Path
 
 import yaml
 from pydantic import TypeAdapter
 
+from kubefault.distros import Distro, known_distros
 from kubefault.judge.conditions import BaseCondition, Condition, Journal
 from kubefault.judge.history import (
     Began,
@@ -19,14 +21,16 @@ from kubefault.judge.history import (
 )
 from kubefault.judge.proofs import first_cause
 from kubefault.report.export.bug import steps_that_matter
-from kubefault.report.export.templates import render
+from kubefault.report.export.stock import StockLab
+from kubefault.report.export.templates import render_form
 from kubefault.report.journal import Line, journal_lines
 from kubefault.report.stored import StoredTrial
 from kubefault.run.results import AttemptResult
+from kubefault.runtimes import Runtime, known_runtimes
 from kubefault.scenario.scalars import Dumper
 from kubefault.scenario.steps import CheckStep
 
-FORMS = ("kubernetes", "microk8s", "containerd")
+_DEFAULT_FORM = "kubernetes"
 
 # With these, and the template's own limits, the text stays within GitHub's 65,536 characters.
 _MOST_LINES = 12
@@ -36,6 +40,12 @@ _STEP_CHARACTERS = 20_000
 _CONDITION: TypeAdapter[BaseCondition] = TypeAdapter(Condition)
 _TROUBLE = re.compile(r'apparmor="DENIED"|level=(error|warning)|\]: [EWF]\d{4} |Failed with result')
 _VARYING = re.compile(r"\b[0-9a-f_-]*\d[0-9a-f_-]*\b|\d+")
+
+
+def known_forms() -> dict[str, Path]:
+    parts: list[Distro | Runtime] = [*known_distros().values(), *known_runtimes().values()]
+    default = Path(__file__).with_name("templates") / f"{_DEFAULT_FORM}-issue.md.jinja"
+    return {_DEFAULT_FORM: default} | {p.name: p.issue_form for p in parts if p.issue_form}
 
 
 def issue_text(
@@ -55,9 +65,13 @@ def issue_text(
     if len(steps_text) > _STEP_CHARACTERS:
         steps_text = f"{steps_text[:_STEP_CHARACTERS]}\n# ... the archive has the rest"
     leftovers = [found for left in history.of(LeftBehind) for found in left.found]
-    text = render(
-        "issue.md",
-        form=form or ("kubernetes" if began.lab["distro"] == "kubeadm" else "microk8s"),
+    stock = StockLab.of(history)
+    own_form = None if form else stock.distro.issue_form or stock.public_distro.issue_form
+    text = render_form(
+        own_form or known_forms()[form or _DEFAULT_FORM],
+        distro=stock.distro,
+        nodes=stock.nodes,
+        has_setup=bool(began.setup),
         result=result,
         lab=began.lab,
         node=_node_info(history),

@@ -8,7 +8,7 @@ from kubefault.record import processes, question
 from kubefault.report.export.bash import pruned
 
 _HERE = Path(__file__).parent
-_SHELL = ("run", "phases", "checks", "conditions", "leftovers")
+_SHELL = ("run", "setup", "phases", "checks", "conditions", "leftovers")
 _PERL = ("main", "json", "values", "paths", "api", "objects", "claims", "processes", "answers")
 
 
@@ -19,8 +19,9 @@ class Library:
     """What the script writes into its folder when it starts."""
 
     @classmethod
-    def for_use_by(cls, user: str) -> Self:
-        shell = "\n".join((_HERE / f"shell/{name}.sh").read_text() for name in _SHELL)
+    def for_use_by(cls, user: str, nodes: int = 1) -> Self:
+        names = [*_SHELL, "one-node" if nodes == 1 else "several-nodes"]
+        shell = "\n".join((_HERE / f"shell/{name}.sh").read_text() for name in names)
         perl = "\n".join((_HERE / f"perl/{name}.pl").read_text() for name in _PERL)
         functions = pruned(shell, user)
         judge = pruned(perl, f"{user}\n{functions}")

@@ -3,18 +3,29 @@
 import re
 
 from kubefault.judge.selection import Selection
-from kubefault.report.export.bash import code
+from kubefault.report.export.bash import code, outside_code
 
-LAB_NODE = "node1"
+FIRST_NODE = "node1"
 
 
-def for_this_node(text: str) -> str:
+def with_real_names(text: str) -> str:
     """Everywhere, as the shell function of this name does, so that what was equal stays equal."""
-    return re.sub(rf"\b{LAB_NODE}\b", code("$NODE_NAME"), text)
+    return outside_code(text, lambda plain: re.sub(r"\bnode([1-9]\d*)\b", _real_name, plain))
+
+
+def _real_name(found: re.Match[str]) -> str:
+    # Where the lab had no such node, it is a word like any other.
+    variable = f"NODE{found[1]}_NAME"
+    return code(f"${variable}" if found[0] == FIRST_NODE else f"${{{variable}:-{found[0]}}}")
+
+
+def on(node: str) -> list[str]:
+    """The words before a command that is meant for this node."""
+    return [] if node == FIRST_NODE else ["on", node]
 
 
 def objects(selection: Selection) -> str:
     """As kubectl's arguments. Always a list, so that no object is no error."""
     selector = selection.selector and selection.selector.replace(" ", "")
     chosen = f"-l {selector}" if selector else f"--field-selector metadata.name={selection.name}"
-    return for_this_node(f"{selection.kind} -n {selection.namespace} {chosen}")
+    return with_real_names(f"{selection.kind} -n {selection.namespace} {chosen}")

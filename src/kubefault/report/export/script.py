@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import yaml
 
 from kubefault.errors import InvalidInput
-from kubefault.faults import StepClock
+from kubefault.faults import CutNetwork, StepClock
 from kubefault.faults.base import Target
 from kubefault.judge.history import Began, FaultBegan, History, Json
 from kubefault.judge.proofs import first_cause
@@ -19,8 +19,9 @@ from kubefault.report.export.checks import CheckWriter
 from kubefault.report.export.conditions import ConditionWriter
 from kubefault.report.export.faults import fault_body
 from kubefault.report.export.library import Library
-from kubefault.report.export.names import for_this_node, objects
-from kubefault.report.export.settings import StockNode
+from kubefault.report.export.names import FIRST_NODE, objects, on, with_real_names
+from kubefault.report.export.setup import Setup
+from kubefault.report.export.stock import StockLab
 from kubefault.report.export.templates import render
 from kubefault.report.export.windows import START, window_at
 from kubefault.report.steps import RanStep
@@ -42,57 +43,67 @@ from kubefault.scenario.steps import (
 )
 
 
-def reproducer(history: History, result: AttemptResult, control: History | None = None) -> str:
+def reproducer(
+    history: History,
+    result: AttemptResult,
+    control: History | None = None,
+    setup: Setup | None = None,
+) -> str:
+    """`setup` is needed where the lab's set-up steps have inputs."""
     [began] = history.of(Began)
-    node, control = StockNode(began.lab["distro"]), control or History()
-    setup = list(node.setup(began.settings or {}))
-    if setup and first_cause(history) is None:
-        setup = ["# Here the settings are the fault.", "if ! $CONTROL; then", *setup, "fi"]
+    stock, control = StockLab.of(history), control or History()
+    setup = setup or Setup(stock, {})
+    live = setup.on_a_live_node()
+    setup_is_the_fault = bool(live.lines) and first_cause(history) is None
+    first = ["set_up"] * bool(live.lines)
+    if setup_is_the_fault:
+        why = "# Here the set-up is the fault."
+        first = [why, "if $CONTROL; then ensure_not_set_up; else set_up; fi"]
     bug = Bug.of(history, control, result)
-    writer = _Writer(history, control, bug, node, began.lab["kubernetes"])
-    phases = writer.phases(setup)
+    writer = _Writer(history, control, bug, stock)
+    phases = writer.phases(first)
     conditions = writer.conditions.functions
     follows = [command("follow", each) for each in sorted(writer.conditions.followed)]
     entry = "start_phase" if phases[1:] else "start"
-    uses = [entry, "conclude", *phases, *follows, node.discovery, *conditions.values()]
+    uses = [entry, "conclude", *phases, *follows, stock.discovery, *conditions.values()]
+    uses += live.uses
     return render(
         "reproduce.sh",
         result=result,
         lab=began.lab,
         settings_are_known=began.settings is not None,
-        is_snap=node.is_snap,
+        stock=stock,
+        setup=live,
+        setup_is_the_fault=setup_is_the_fault,
         is_known_bug=bug.is_known,
         signature=writer.checks.signature,
         phases=phases,
         conditions=conditions,
         follows=follows,
         faults=writer.faults,
-        discovery=node.discovery,
-        library=Library.for_use_by("\n".join(uses)),
+        library=Library.for_use_by("\n".join(uses), stock.nodes),
     )
 
 
 class _Writer:
-    def __init__(
-        self, history: History, control: History, bug: Bug, node: StockNode, kubernetes: str
-    ) -> None:
+    def __init__(self, history: History, control: History, bug: Bug, stock: StockLab) -> None:
         self._steps = steps_that_matter(history)
         self._injected = {fault.index: fault for fault in history.of(FaultBegan)}
-        self._layout, self._kubernetes = node.layout, kubernetes
-        self.conditions = ConditionWriter(node.layout, history)
+        self._layout, self._kubernetes = stock.layout, stock.began.lab["kubernetes"]
+        self.conditions = ConditionWriter(stock, history)
         self.checks = CheckWriter(self._steps, self.conditions, bug, history, control)
         self.faults: dict[str, str] = {}
         self._last_failure = max(ran.index for ran in self._steps if ran.state == "violated")
         self._reboots = [
             ran.index
             for ran in self._steps
-            if isinstance(ran.step, FaultStep) and ran.step.fault.reboots
+            if isinstance(ran.step, FaultStep)
+            and ran.step.fault.reboots
+            and ran.step.node == FIRST_NODE
         ]
 
     def phases(self, setup: list[str]) -> list[str]:
-        """Each but the last ends with a reboot."""
-        if setup and self._reboots:
-            setup = [*setup, "sync"]
+        """Each but the last ends with a reboot of the node that the script runs on."""
         opening = ["follow_named_objects", *self.checks.opening(START)]
         phases = [["\n".join(setup), "\n".join(opening)]]
         kept = [
@@ -124,16 +135,16 @@ class _Writer:
                 yield self._apply(ran, step, step.apply)
             case FileStep():
                 mode = 755 if step.file.executable else 644
-                content = here_document(step.file.content)
-                yield f"{command('write_file', for_this_node(step.file.to), mode)} {content}"
+                write = command(*on(step.node), "write_file", with_real_names(step.file.to), mode)
+                yield f"{write} {here_document(step.file.content)}"
             case KubectlStep():
                 script = shlex.join(["kubectl", *step.kubectl])
-                yield command("run", step.within, for_this_node(script))
+                yield command(*on(step.node), "run", step.within, with_real_names(script))
             case ShellStep():
-                yield command("run", step.within, for_this_node(step.shell))
+                yield command(*on(step.node), "run", step.within, with_real_names(step.shell))
             case CommandStep():
                 words = [step.command, *(f"{name}={value}" for name, value in step.env.items())]
-                yield command("attempt", step.within, *map(for_this_node, words))
+                yield command(*on(step.node), "attempt", step.within, *map(with_real_names, words))
             case IdleStep():
                 yield f"sleep {step.idle:.1f}"
             case FaultStep():
@@ -153,19 +164,21 @@ class _Writer:
         return f"apply step-{ran.index + 1} {math.ceil(step.within)} {here_document(text)}"
 
     def _inject(self, ran: RanStep, step: FaultStep) -> Iterator[str]:
+        cuts_off = isinstance(step.fault, CutNetwork) and step.fault.peer == "nodes"
+        if cuts_off and step.node != FIRST_NODE:
+            raise InvalidInput(
+                f"step {ran.index + 1}: {step.fault.name} on {step.node} has no shell form: "
+                f"the script runs on {FIRST_NODE} and could not reach {step.node} to undo it"
+            )
         body = fault_body(self._injected[ran.index])
         known = (name for name, other in self.faults.items() if other == body)
         name = next(known, None) or identifier(f"fault {step.fault.name}", self.faults)
         self.faults[name] = body
         environment = step.fault.environment(Target(self._layout, _uid_on_node))
-        # A UID is looked up by code, which has the node's name in it already.
-        variables = [
-            f"{key}={value if key.endswith('_UID') else for_this_node(value)}"
-            for key, value in environment.items()
-        ]
+        variables = [f"{key}={with_real_names(value)}" for key, value in environment.items()]
         idle = _seconds(ran) if step.is_cause else "same"
-        verb: list[object] = ["inject"]
-        if step.fault.reboots:
+        verb: list[object] = [*on(step.node), "reboot_and_wait" if step.fault.reboots else "inject"]
+        if ran.index in self._reboots:
             verb = ["reboot_into", self._reboots.index(ran.index) + 2]
         if isinstance(step.fault, StepClock):
             yield "$CONTROL || " * step.is_cause + ': >"$SEEN/clock-stepped"'

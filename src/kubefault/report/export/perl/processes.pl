@@ -8,7 +8,7 @@ sub leaders_in {
         my ($pid, $command, $rest) = ($stat // '') =~ /\A(\d+) \((.*)\) ([^ZX].*)/ or next;
         my ($pod) = $cgroup =~ /pod([0-9a-f]{8}(?:[-_]?[0-9a-f]{4}){4}[0-9a-f]{8})/ or next;
         my ($container) = $cgroup =~ /([0-9a-f]{64})/ or next;
-        next if $command eq 'containerd-shim';
+        next if $command eq substr $ENV{RUNTIME_SHIM}, 0, 15;
         my %process = (pid => $pid, started => (split ' ', $rest)[19], name => $name);
         push @processes, {%process, pod => $pod =~ tr/_/-/r, container => $container};
     }

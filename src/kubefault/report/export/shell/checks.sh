@@ -152,8 +152,9 @@ check() {
     *) say "unknown: $1" && DOUBTS+=("$1") ;;
     esac
     for active in "$WORK"/fault.*/active; do
-        [[ ! -e $active ]] || bash "${active%/*}/run" landed >/dev/null </dev/null ||
-            cannot_tell "the fault had healed by the end of $1"
+        [[ -e $active ]] || continue
+        active=${active%/*}
+        phase "${active##*.}" landed >/dev/null || cannot_tell "the fault was not in place at the end of $1"
     done
 }
 

@@ -116,8 +116,8 @@ uid_on_node() {
 
 # note_time WINDOW, note_events WINDOW, note_processes WINDOW: what conditions look back to.
 note_time() {
-    date +%s.%6N >"$SEEN/$1.time"
-    : >"$SEEN/$1.boots"
+    there date +%s.%6N >"$SEEN/$1.$TARGET.time"
+    : >"$SEEN/$1.$TARGET.boots"
 }
 
 note_events() {
@@ -125,33 +125,36 @@ note_events() {
 }
 
 note_processes() {
-    bash "$WORK/processes.sh" >"$SEEN/$1.processes"
+    bash "$WORK/processes.sh" >"$SEEN/$1.processes" || : >"$SEEN/$1.processes"
 }
 
 # script_says SCRIPT [COMPARISON VALUE]...
 script_says() {
-    in_bash 30 "$(<"$WORK/question.sh")"$'\n'"$1"$'\n\nexit\n' >"$HERE/script.out" 2>"$HERE/script.err"
+    there in_bash 30 "$(<"$WORK/question.sh")"$'\n'"$1"$'\n\nexit\n' >"$HERE/script.out" 2>"$HERE/script.err"
     local status=$?
-    ((status != 124)) || return "$GAP"
+    if ((status == 124)) || is_silence $status; then return "$GAP"; fi
     judge script_answer exit $status files "$HERE/script" "${@:2}"
 }
 
 # logged WINDOW UNIT TIMES PATTERN GAPS
 logged() {
-    local source=(--unit "$2") boot status
+    local source=(--unit "$2") noted=$SEEN/$1.$TARGET name=$TARGET.${2//\//_} boot status
     [[ $2 != kernel ]] || source=(_TRANSPORT=kernel + _TRANSPORT=audit)
-    timeout 60 journalctl -q --all -o cat --since "@$(<"$SEEN/$1.time")" "${source[@]}" >"$HERE/lines" ||
+    [[ -s $noted.time ]] || return "$GAP"
+    there timeout 60 journalctl -q --all -o cat --since "@$(<"$noted.time")" "${source[@]}" >"$HERE/lines" ||
         return "$GAP"
-    rm -f "$HERE/objection.${2//\//_}"
-    [[ $2 == kernel || -s $HERE/lines ]] || unit_exists "$2" ||
-        object_to "${2//\//_}" "there is no unit whose own name is $2"
+    rm -f "$HERE/objection.$name"
+    [[ $2 == kernel || -s $HERE/lines ]] || there unit_exists "$2" || {
+        ! is_silence $? || return "$GAP"
+        object_to "$name" "there is no unit whose own name is $2"
+    }
     judge has_lines file "$HERE/lines" times "$3" pattern "$4"
     status=$?
     [[ $status == 1 && $5 != allow ]] || return $status
     # Too few lines prove nothing if some may be misdated, or lost with an earlier boot.
     [[ ! -e $SEEN/clock-stepped ]] || return "$GAP"
-    for boot in $(<"$SEEN/$1.boots"); do
-        journalctl -q -o cat --boot "$boot" -n 20 2>/dev/null | grep -qx 'Journal stopped' || return "$GAP"
+    for boot in $(<"$noted.boots"); do
+        there journalctl -q -o cat --boot "$boot" -n 20 2>/dev/null | grep -qx 'Journal stopped' || return "$GAP"
     done
     return 1
 }

@@ -1,28 +1,29 @@
 # shellcheck shell=bash
 # A census of what pods have left on the node.
 
-# in_pods: "PID CGROUP" for each live process in a pod, oldest first.
-in_pods() {
-    ps -e -ww -o stat=,pid=,cgroup= --sort=start_time,pid | awk '$1 !~ /^Z/ && $3 ~ /kubepods/ {print $2, $3}'
+# leftovers: "KIND WHAT on NODE" for what pods have left, not counting networks, ports or profiles.
+leftovers() {
+    local uids
+    uids=$(list 'pods -A' '{.metadata.uid} {.metadata.annotations.kubernetes\.io/config\.mirror}') &&
+        on_each_node there census "$uids ${uids//-/_}" || return "$GAP"
 }
 
-# leftovers: "KIND WHAT" for what pods have left. It does not look at networks, ports or profiles.
-leftovers() {
-    local uids tasks thing id
-    uids=$(list 'pods -A' '{.metadata.uid} {.metadata.annotations.kubernetes\.io/config\.mirror}') || return "$GAP"
-    tasks=$(ctr --timeout 20s -n k8s.io tasks list -q 2>/dev/null) || return "$GAP"
-    uids="$uids ${uids//-/_}"
+# census UIDS: what belongs to no such pod, or to no container that the runtime knows.
+census() {
+    local uids=$1 tasks thing id
+    tasks=$(eval "$RUNTIME_LIST" 2>/dev/null) || return 1
     {
-        in_pods | sed 's/^/process /'
-        pgrep -af '^\S*containerd-shim' | sed 's/^/shim /'
+        ps -e -ww -o stat=,pid=,cgroup= --sort=start_time,pid |
+            awk '$1 !~ /^Z/ && $3 ~ /kubepods/ {print "process", $2, $3}'
+        pgrep -af "^\S*$RUNTIME_SHIM" | sed 's/^/shim /'
         find "$PODS_CGROUP" -maxdepth 2 -type d | sed 's/^/cgroup /'
         find "$KUBELET_ROOT/pods" -mindepth 1 -maxdepth 1 | sed 's/^/directory /'
-        findmnt -rno TARGET | grep -E '/kubelet/pods/|/containerd/' | sed 's/^/mount /'
+        findmnt -rno TARGET | grep -E "/kubelet/pods/|$RUNTIME_MOUNTS" | sed 's/^/mount /'
     } | while read -r thing; do
         if [[ $thing =~ pods?/?([0-9a-f]{8}[0-9a-f_-]{24,28}) && $uids != *"${BASH_REMATCH[1]}"* ]]; then
-            echo "$thing"
+            echo "$thing on $TARGET"
         elif [[ $thing =~ [0-9a-f]{64} ]] && id=${BASH_REMATCH[0]} && [[ $tasks != *$id* ]]; then
-            echo "$thing"
+            echo "$thing on $TARGET"
         fi
     done
 }

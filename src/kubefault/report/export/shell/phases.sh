@@ -24,13 +24,19 @@ start_phase() {
     "steps_$2"
 }
 
+# note_reboot BOOT: it has ended, and its journal may be incomplete.
+note_reboot() {
+    local window
+    disturb
+    for window in "$SEEN"/*."$TARGET".boots; do
+        [[ ! -e $window ]] || echo "${1//-/}" >>"$window"
+    done
+}
+
 # go_on_looking BOOT: nothing was seen between the end of that boot and now.
 go_on_looking() {
-    local window watched
-    disturb
-    for window in "$SEEN"/*.boots; do
-        [[ ! -e $window ]] || echo "$1" >>"$window"
-    done
+    local watched
+    note_reboot "$1"
     for watched in "$SEEN"/*/pid; do
         [[ -e $watched ]] || continue
         echo "$GAP" >>"${watched%/pid}/answers"
@@ -47,11 +53,11 @@ reboot_into() {
     # The last phase cannot wait for another reboot, which is the only undo.
     rm -f "$WORK/fault.$2/active"
     REBOOTED_BY=$2 BOOT=$(tr -d - </proc/sys/kernel/random/boot_id)
-    declare -p CONTROL SHOWED MISSING OTHERS DOUBTS UNDO WORK SEEN IMAGE NODE_NAME REBOOTED_BY BOOT |
+    declare -p CONTROL SHOWED MISSING OTHERS DOUBTS UNDO WORK SEEN IMAGE REBOOTED_BY BOOT "${!NODE@}" ${SSH:+SSH} |
         sed 's/^declare /&-g /' >"$WORK/phase.$1"
     cp -a "$SEEN" "$WORK/seen"
     # Only these: a power cut is meant to lose what others have not written out.
-    find "$0" "$WORK" -exec sync {} +
+    find "$0" "$WORK" -type f,d,l -exec sync {} +
     phase "$2" inject || cannot_tell "$3 failed"
     trap - EXIT
     jobs -p | xargs -r kill 2>/dev/null

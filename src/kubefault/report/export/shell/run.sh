@@ -1,6 +1,7 @@
 # shellcheck shell=bash
 # shellcheck disable=SC2015 # `a && b || cannot_tell` is meant: either failure ends the run
 # How a reproducer runs: its options, its steps and its way back.
+TARGET=node1
 
 say() {
     printf '%4d s  %s\n' "$SECONDS" "$*"
@@ -34,18 +35,31 @@ start() {
     mkdir -m 700 "$SEEN" && unpack || cannot_tell "cannot write to $SEEN and $WORK"
     find_kubernetes
     retry 120 api_is_ready || cannot_tell "kubectl cannot reach a ready API server"
-    find_node
+    find_nodes
 }
 
-# The lab's node was called node1. Wherever the scenario says that, the script says $NODE_NAME.
-find_node() {
-    NODE_NAME=$(kubectl --request-timeout=20s get nodes -o 'jsonpath={.items[*].metadata.name}')
-    [[ $NODE_NAME =~ ^[a-z0-9.-]+$ ]] || cannot_tell "this needs one node, and found: $NODE_NAME"
-    export NODE_NAME
+# The lab's nodes were called node1, node2 and so on. Here they are $NODE1_NAME and so on.
+with_real_names() {
+    perl -pe 's{\bnode(\d+)\b}{$ENV{"NODE$1_NAME"} // $&}ge'
 }
 
-for_this_node() {
-    sed "s/\bnode1\b/$NODE_NAME/g"
+# on NODE COMMAND...: what the command does `there`, it does on that node, and otherwise on node1.
+on() {
+    local TARGET=$1
+    "${@:2}"
+}
+
+# there COMMAND...
+there() {
+    send "$@" </dev/null
+}
+
+# on_each_node COMMAND...: up to the first on which it fails.
+on_each_node() {
+    local number
+    for ((number = 1; number <= NODES; number++)); do
+        on "node$number" "$@" || return
+    done
 }
 
 # The newest undo comes first. After one that fails, the node is not to be trusted.
@@ -88,8 +102,9 @@ in_bash() {
 
 # attempt SECONDS SCRIPT [VARIABLE=VALUE...]: the run goes on, whatever the exit status.
 attempt() {
-    in_bash "$@" >"$SEEN/step.out"
+    there in_bash "$@" >"$SEEN/step.out"
     STEP_STATUS=$?
+    ! is_silence $STEP_STATUS || cannot_tell "$TARGET gave no answer"
     STEP_OUTPUT=$(tr -d '\0' <"$SEEN/step.out")
     [[ -z $STEP_OUTPUT ]] || printf '%s\n' "$STEP_OUTPUT"
     # What the script has left in the background may still write to that file.
@@ -106,7 +121,7 @@ run() {
 # apply NAME SECONDS: the manifests are on the standard input.
 apply() {
     local file=$WORK/$1.yaml
-    for_this_node |
+    with_real_names |
         sed -E "s#image: (docker.io/library/)?busybox(:stable|:latest)?\$#image: $IMAGE#" >"$file"
     on_exit remove "$file"
     retry "$2" kubectl apply -f "$file" || cannot_tell "kubectl apply failed"
@@ -119,36 +134,26 @@ remove() {
         echo "these are not all gone: $(grep '^  name:' "$1" | xargs)" >&2
 }
 
-# preserve FILE: it is as it was again at the end.
-preserve() {
-    local copy=$WORK/preserved.${#UNDO[@]}
-    if cp -a "$1" "$copy" 2>/dev/null; then on_exit cp -a "$copy" "$1"; else on_exit rm -f "$1"; fi
+# put PATH MODE: the standard input. Whole, because the kubelet would act on half a file.
+put() {
+    mkdir -p "${1%/*}/" && cat >"$1.new" && chmod "$2" "$1.new" && mv -T "$1.new" "$1"
 }
 
-# write_file PATH MODE: whole, because the kubelet would act on half a file.
+# write_file PATH MODE: it is as it was again at the end.
 write_file() {
-    preserve "$1"
-    mkdir -p "${1%/*}" && install -m "$2" <(for_this_node) "$1.new" && mv "$1.new" "$1" ||
-        cannot_tell "cannot write $1"
+    local copy=$WORK/preserved.${#UNDO[@]}
+    there copy_if_any "$1" "$copy" || cannot_tell "cannot copy $1"
+    on_exit on "$TARGET" there put_back "$copy" "$1"
+    with_real_names | send put "$1" "$2" || cannot_tell "cannot write $1"
     disturb
 }
 
-# change UNIT FILE COMMAND...: the command edits the file. Afterwards the unit is restarted.
-change() {
-    on_exit systemctl restart "$1"
-    preserve "$2"
-    "${@:3}" "$2" && systemctl restart "$1" && retry 300 api_is_ready || cannot_tell "cannot change $2"
+copy_if_any() {
+    [[ ! -e $1 && ! -L $1 ]] || cp -a "$1" "$2"
 }
 
-# append LINE FILE
-append() {
-    printf '\n%s\n' "$1" >>"$2"
-}
-
-# set_key KEY VALUE FILE: a top-level key of a YAML file.
-set_key() {
-    local rest
-    rest=$(awk -v key="$1:" '/^[^ -]/ {skip = $1 == key} !skip' "$3") && printf '%s\n%s: %s\n' "$rest" "$1" "$2" >"$3"
+put_back() {
+    if [[ -e $1 || -L $1 ]]; then cp -a "$1" "$2"; else rm -f "$2"; fi
 }
 
 # inject NUMBER FAULT CONTROL_SECONDS [VARIABLE=VALUE...]: the control idles instead, unless "same".
@@ -166,18 +171,21 @@ arm() {
         sleep "$3"
         return 1
     fi
-    mkdir "$fault" && : >"$fault/notes"
-    { printf 'export %q\n' "STATE=$fault" "${@:4}" && declare -f "$2" && echo "$2 \"\$1\""; } >"$fault/run"
+    mkdir "$fault" && echo "$TARGET" >"$fault/node"
+    there put "$fault/notes" 644
+    { printf 'export %q\n' "STATE=$fault" "${@:4}" && declare -f "$2" && echo "$2 \"\$1\""; } |
+        send put "$fault/run" 644
     phase "$1" prepare || cannot_tell "$2 cannot start"
     phase "$1" landed >/dev/null
     (($? == 1)) || cannot_tell "$2 seems to be in place already"
     on_exit undo "$1"
-    ! phase "$1" lasts || touch "$fault/active"
+    phase "$1" lasts
+    (($? == 1)) || touch "$fault/active"
 }
 
 # phase NUMBER NAME
 phase() {
-    timeout 900 bash "$WORK/fault.$1/run" "$2" </dev/null
+    on "$(<"$WORK/fault.$1/node")" there timeout 900 bash "$WORK/fault.$1/run" "$2"
 }
 
 # undo NUMBER: fails if the fault was never seen to act, or is still in place afterwards.

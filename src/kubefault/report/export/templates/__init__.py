@@ -5,7 +5,7 @@ from pathlib import Path
 
 import jinja2
 
-from kubefault.report.export.bash import comment, here_document
+from kubefault.report.export.bash import comment, here_document, word
 
 
 def fenced(text: str, language: str = "text") -> str:
@@ -31,9 +31,14 @@ _TEMPLATES = jinja2.Environment(
     keep_trailing_newline=True,
 )
 _TEMPLATES.filters.update(
-    comment=comment, fenced=fenced, here_document=here_document, plain=plain, ruby=ruby
+    comment=comment, fenced=fenced, here_document=here_document, plain=plain, ruby=ruby, word=word
 )
 
 
 def render(name: str, **values: object) -> str:
     return _TEMPLATES.get_template(f"{name}.jinja").render(**values)
+
+
+def render_form(form: Path, **values: object) -> str:
+    macros = Path(__file__).with_name("issue-macros.jinja").read_text()
+    return _TEMPLATES.from_string(macros + form.read_text("utf-8")).render(**values)
