@@ -7,7 +7,7 @@ from kubefault.cli.choosing import REPORTS
 from kubefault.errors import InvalidInput
 from kubefault.report.changes import changes
 from kubefault.report.export import export_test, violation_at
-from kubefault.report.export.issue import FORMS
+from kubefault.report.export.issue import known_forms
 from kubefault.report.page import Page, is_page
 from kubefault.report.stored import StoredTest, find_runs, load_run
 
@@ -52,7 +52,10 @@ def export_options(parser: ArgumentParser) -> None:
     )
     parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="a new folder")
     parser.add_argument(
-        "--for", dest="form", choices=FORMS, help="whose bug form (microk8s for a snap)"
+        "--for",
+        dest="form",
+        choices=known_forms(),
+        help="whose bug form (the distro's, or kubernetes)",
     )
 
 
