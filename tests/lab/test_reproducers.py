@@ -1,4 +1,4 @@
-"""An exported script, on a fresh node that has none of the scenario's settings."""
+"""An exported script, on fresh nodes that have none of the scenario's settings."""
 
 import os
 from pathlib import Path
@@ -16,6 +16,7 @@ pytestmark = pytest.mark.lab
 
 # The longest first, for parallel workers.
 FAILURES = [
+    ("rolling-refresh", "revision"),
     ("refresh-duplicates-pods", "revision"),
     ("kubelet-restart-fuse", "control-group"),
     ("profile-missing-pod-message", None),
@@ -29,6 +30,14 @@ def earlier_runs():
     """KUBEFAULT_TEST_RUNS is the absolute path of stored runs that spare running a scenario."""
     place = os.environ.get("KUBEFAULT_TEST_RUNS")
     return [test for run in (find_runs([Path(place)]) if place else []) for test in load_run(run)]
+
+
+def admit(node, others):
+    """What the exported Vagrantfile does for node1."""
+    node.must("mkdir -p /root/.ssh; ssh-keygen -q -t ed25519 -N '' -f /root/.ssh/id_ed25519")
+    key = {"KEY": node.read("/root/.ssh/id_ed25519.pub")}
+    for other in others:
+        other.must('printf "\\n%s" "$KEY" >>/root/.ssh/authorized_keys', env=key)
 
 
 @pytest.mark.parametrize(("scenario", "variant"), FAILURES)
@@ -47,9 +56,14 @@ def test_the_control_gives_0_and_the_fault_gives_1(
     test = violations(earlier_runs)[-1]
     assert main(["export", str(test.folder), "--out", "bug"]) == 0
 
-    with LabSnapshot(LabSpec(distro=test.result["lab"]["distro"])).restore() as cluster:
-        node = cluster.node()
-        node.must("rm -r /usr/local/lib/kubefault /var/lib/kubefault || true")
+    [began] = test.trial().history.of(Began)
+    spec = LabSpec(distro=began.lab["distro"], nodes=began.settings.get("nodes", 1))
+    with LabSnapshot(spec).restore() as cluster:
+        node, *others = cluster.nodes.values()
+        for each in (node, *others):
+            each.must("rm -r /usr/local/lib/kubefault /var/lib/kubefault || true")
+        if others:
+            admit(node, others)
         node.write("/root/reproduce.sh", (project.path / "bug/reproduce.sh").read_text())
         for options, status in [("--control", 0), ("", 1)]:
             # Past the node, whose environment would tell the script where things are.
