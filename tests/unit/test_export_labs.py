@@ -15,7 +15,7 @@ from kubefault.judge.selection import Pods
 from kubefault.lab.setting_up import record_of, split_at_the_install
 from kubefault.lab.spec import LabSpec
 from kubefault.providers.base import Hardware
-from kubefault.report.setup_inputs import keep_inputs
+from kubefault.run.setup_inputs import keep_inputs
 from kubefault.scenario.steps import FaultStep, ShellStep
 from kubefault.setup.contents import Files, Images, Packages, Provision
 from kubefault.setup.kubelet import KubeadmConfig, KubeletConfig, KubeletFlags

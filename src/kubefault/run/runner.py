@@ -15,6 +15,7 @@ from kubefault.run.attempt import Attempt
 from kubefault.run.folders import new_test_folder
 from kubefault.run.plan import Checkpoint, Plan
 from kubefault.run.results import AttemptResult, Identity, result_of
+from kubefault.run.setup_inputs import keep_inputs
 from kubefault.run.take import Play
 
 
@@ -106,6 +107,9 @@ class Attempts:
             seconds=attempt.seconds if attempt else 0,
             lab_error=attempt is not None and attempt.lost_its_lab,
         )
+        # Whatever the verdict, because a later repeat may yet confirm the violation.
+        if "violated" in result["checks"].values():
+            keep_inputs(self._runner.run_folder(), self.job.identity.spec)
         self.results.append(self._runner.review(result))
         return self.results[-1]
 

@@ -15,7 +15,7 @@ from kubefault.errors import InvalidInput
 from kubefault.host.archive import as_root
 from kubefault.judge.history import Began
 from kubefault.report.export.scrub import Scrubber
-from kubefault.report.setup_inputs import archive_of
+from kubefault.run.setup_inputs import archive_of
 
 _MOST_INLINE_CHARACTERS = 64 * 1024
 _MOST_INLINE_MEMBERS = 50
