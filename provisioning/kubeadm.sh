@@ -47,7 +47,7 @@ own_etcd_tag() {
 init() {
     import_images '*.tar' '*/*.tar'
     init_config "$(own_etcd_tag)" >/etc/kubeadm.yaml
-    refuse_unknown_keys /etc/kubeadm.yaml
+    refuse_unknown_keys images list --config /etc/kubeadm.yaml
     watched kubeadm init --config /etc/kubeadm.yaml --skip-phases preflight,addon/coredns --skip-token-print
     use_kubeconfig /etc/kubernetes/admin.conf
 }
@@ -55,6 +55,7 @@ init() {
 join() {
     import_images '*.tar' 'workload/*.tar' kubeadm/kube-proxy.tar
     join_config >/etc/kubeadm.yaml
+    refuse_unknown_keys migrate --old-config /etc/kubeadm.yaml
     watched kubeadm join --config /etc/kubeadm.yaml --skip-phases preflight
 }
 

@@ -31,11 +31,11 @@ with_own() {
     fi
 }
 
-# refuse_unknown_keys FILE: kubeadm itself only warns of them.
+# refuse_unknown_keys ARGUMENT...: of a `kubeadm config` that reads the file. `init` and `join` only warn.
 refuse_unknown_keys() {
     [[ -d $own ]] || return 0
     local said
-    said=$(kubeadm config images list --config "$1" 2>&1 >/dev/null) || die "$said"
+    said=$(kubeadm config "$@" 2>&1 >/dev/null) || die "$said"
     ! said=$(grep -oE 'unknown field .*' <<<"$said") || die "kubeadm_config: $said"
 }
 
