@@ -23,6 +23,8 @@ _FIRST_BOOT = "! command -v cloud-init >/dev/null || cloud-init status --wait --
 _CLOUD_INIT_WARNED = 2
 _SCRIPT_SECONDS = 1800
 _SLOWEST_BYTES_A_SECOND = 2**20
+# Kubernetes' programs end an error with this line, which says nothing of the cause.
+_AFTERWORD = "To see the stack trace"
 
 
 def split_at_the_install(steps: Steps) -> tuple[Steps, Steps]:
@@ -90,7 +92,8 @@ def _run(node: Node, what: str, script: str, environment: Mapping[str, str]) -> 
     """A summary shows the first line of an error, so that is the script's own last one."""
     result = node.run(script, seconds=_SCRIPT_SECONDS, env=environment)
     if not result.ok:
-        said = (result.stderr.strip() or result.stdout.strip()).splitlines()
+        lines = (result.stderr.strip() or result.stdout.strip()).splitlines()
+        said = [line for line in lines if not line.startswith(_AFTERWORD)]
         cause = said[-1:] if not result.timed_out else []
         raise LabError("\n".join([*cause, f"{what} failed on {node.name}, {result.complaint}"]))
 
@@ -111,11 +114,23 @@ def _upload(node: Node, inputs: Inputs, target: str) -> None:
 
 def _identity_of(inputs: Inputs) -> Iterator[str | Path]:
     for name, content in inputs.items():
-        yield from (name, content if isinstance(content, Path) else content.hex())
+        yield name
+        yield from _with_linked_folders(content) if isinstance(content, Path) else [content.hex()]
     yield json.dumps([bool(file.stat().st_mode & 0o100) for file in _files_in(inputs)])
 
 
 def _files_in(inputs: Inputs) -> Iterator[Path]:
     for content in inputs.values():
         if isinstance(content, Path):
-            yield from filter(Path.is_file, [content, *sorted(content.rglob("*"))])
+            for top in _with_linked_folders(content):
+                yield from filter(Path.is_file, [top, *sorted(top.rglob("*"))])
+
+
+def _with_linked_folders(top: Path) -> Iterator[Path]:
+    """An upload follows a link to a folder, and `rglob` does not."""
+    yield top
+    for path in sorted(top.rglob("*")):
+        if path.is_symlink() and path.is_dir():
+            if path.parent.resolve().is_relative_to(path.resolve()):
+                raise LabError(f"{path} is a link to a folder that holds it")
+            yield from _with_linked_folders(path)

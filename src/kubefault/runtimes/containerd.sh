@@ -25,7 +25,7 @@ set_oci_runtime() {
 
 # runtime_complaint JOURNAL_OPTION...: containerd stays up when the kubelet's part of it has failed.
 runtime_complaint() {
-    journalctl -q -o cat "$@" | grep -m1 -E 'failed to load plugin [^ ]*\.cri'
+    grep -m1 -E 'failed to load plugin [^ ]*\.cri' <<<"$(journalctl -q -o cat "$@")"
 }
 
 # change_containerd_config VERSION FILE: its lines are a table, a key and a value, with tabs between.

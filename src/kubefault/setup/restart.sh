@@ -11,8 +11,14 @@ fail_with() {
 }
 
 restart_runtime() {
-    local said
+    local said since=$EPOCHSECONDS deadline=$((SECONDS + 300))
     systemctl restart "$RUNTIME_UNIT" || fail_with "$(own_words _SYSTEMD_UNIT="$RUNTIME_UNIT")"
+    # A snap's unit counts as started before the runtime has read its settings.
+    until eval "$RUNTIME_LIST" &>/dev/null; do
+        ! said=$(unit_crash_loop "$RUNTIME_UNIT" "$since") || fail_with "$said"
+        ((SECONDS < deadline)) || die "the runtime has not answered after 300 s"
+        sleep 1
+    done
     journalctl --sync
     ! said=$(runtime_complaint _SYSTEMD_INVOCATION_ID="$(invocation_of "$RUNTIME_UNIT")") || fail_with "$said"
 }
