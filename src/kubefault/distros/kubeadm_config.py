@@ -31,6 +31,20 @@ _THE_LABS_OWN = {
 _THE_LABS_ARGS = ("node-ip", "advertise-address")
 # The lab has entries of its own in these lists.
 _APPENDED = ("apiServer.certSANs", "scheduler.extraVolumes")
+# `kubeadm config print` adds these. v1beta3 has none of them, and RSA starves an emulated CPU.
+_UNCHOSEN = {
+    "caCertificateValidityPeriod": "87600h0m0s",
+    "certificateValidityPeriod": "8760h0m0s",
+    "encryptionAlgorithm": "RSA-2048",
+    "imagePullSerial": True,
+}
+
+
+def as_chosen(document: Any) -> Any:
+    """A document from a file, without the defaults that would do harm here."""
+    if not isinstance(document, dict):
+        return document
+    return {k: as_chosen(v) for k, v in document.items() if (k, v) not in _UNCHOSEN.items()}
 
 
 def checked(documents: list[Document]) -> list[Document]:

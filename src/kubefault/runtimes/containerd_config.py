@@ -10,11 +10,23 @@ from kubefault.schema import problem
 
 Keys = tuple[str, ...]
 
-# A file comes from another machine, where these were right.
+# A file comes from another machine, where these were right. So was its cgroup driver.
 _OF_THE_MACHINE = re.compile(
     r"root|state|imports|(grpc|ttrpc)/address|plugins/[^/]+/"
-    r"(sandbox_image|pinned_images/sandbox|cni/(bin_dirs?|conf_dir))"
+    r"(sandbox_image|pinned_images/sandbox|cni/(bin_dirs?|conf_dir)|.+/SystemdCgroup)"
 )
+# `containerd config default` prints these, and nobody has chosen them. containerd 2 no longer knows
+# any but the last, which would hide the lab's registry mirror.
+_UNCHOSEN = {
+    "disable_cgroup": [False],
+    "no_pivot": [False],
+    "plugin_dir": [""],
+    "runtime_engine": [""],
+    "sandbox_mode": ["", "podsandbox"],
+    "sched_core": [False],
+    "systemd_cgroup": [False],
+    "config_path": [""],
+}
 # containerd passes these on unread, so it cannot say which of them mean nothing.
 _RUNC_OPTIONS = """
     BinaryName CriuImagePath CriuPath CriuWorkPath IoGid IoUid NoNewKeyring NoPivotRoot Root
@@ -28,7 +40,9 @@ def checked(config: dict[str, Any]) -> dict[str, Any]:
     for keys, value in _leaves(config):
         if value is None:
             raise problem(f"{_dotted(keys)} has no value", *keys)
-        if keys[0] == "plugins" and keys[1:] and not keys[1].startswith("io.containerd."):
+        if keys == ("plugins",):
+            raise problem("`plugins` should be a mapping", *keys)
+        if keys[0] == "plugins" and not keys[1].startswith("io.containerd."):
             example = "io.containerd.grpc.v1.cri"
             raise problem(f"name the plugin {keys[1]!r} in full, like {example}", *keys[:2])
         if keys[-3:-1] == ("runc", "options") and keys[-1] not in _RUNC_OPTIONS:
@@ -40,7 +54,7 @@ def for_another_machine(config: dict[str, Any], above: str = "") -> dict[str, An
     return {
         key: for_another_machine(value, f"{above}{key}/") if isinstance(value, dict) else value
         for key, value in config.items()
-        if not _OF_THE_MACHINE.fullmatch(above + key)
+        if not _OF_THE_MACHINE.fullmatch(above + key) and value not in _UNCHOSEN.get(key, [])
     }
 
 
@@ -52,9 +66,10 @@ def version_of(config: dict[str, Any]) -> int:
 def changes(config: dict[str, Any]) -> str:
     """As `edit-toml.pl` takes them."""
     wanted = {keys: value for keys, value in _leaves(config) if keys != ("version",)}
-    # containerd refuses mirrors beside the folder of them that the lab has named.
-    for keys in [keys for keys in wanted if keys[2:4] == ("registry", "mirrors")]:
-        wanted.setdefault((*keys[:3], "config_path"), "")
+    # containerd refuses a registry's mirrors and TLS beside the folder that the lab has named.
+    for keys in list(wanted):
+        if keys[2:3] == ("registry",) and (keys[3:4] == ("mirrors",) or keys[5:6] == ("tls",)):
+            wanted.setdefault((*keys[:3], "config_path"), "")
     return "".join(
         f"{_dotted(keys[:-1])}\t{_dotted(keys[-1:])}\t{_inline(value)}\n"
         for keys, value in wanted.items()

@@ -47,9 +47,10 @@ def anchored(lab: dict[str, Any], folder: Path) -> dict[str, Any]:
     """With its paths made absolute, and its files of settings read."""
     found = dict(lab)
     for step in WRITTEN_STEPS:
-        if lab.get(step.key):
+        if value := lab.get(step.key):
+            written = str(value) if isinstance(value, Path) else value  # in a Python mark
             with _blaming(step.key):
-                found[step.key] = step.anchored(lab[step.key], _Folder(folder))
+                found[step.key] = step.anchored(written, _Folder(folder))
     return found
 
 

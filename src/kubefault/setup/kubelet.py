@@ -11,7 +11,8 @@ from kubefault.setup.base import Inputs, SetupStep, UsersFiles
 
 # A file comes from another machine, where these were right.
 _OF_THE_MACHINE = """
-    authentication containerRuntimeEndpoint resolvConf staticPodPath tlsCertFile tlsPrivateKeyFile
+    authentication cgroupDriver containerRuntimeEndpoint resolvConf staticPodPath tlsCertFile
+    tlsPrivateKeyFile
 """.split()  # noqa: SIM905
 
 Flag = Annotated[str, matching(r"-.+", "a flag, such as --v=4")]
@@ -64,7 +65,9 @@ class KubeadmConfig(
 
     @classmethod
     def anchored(cls, value: Any, files: UsersFiles) -> Any:
-        return list(map(_portable, files.documents(value))) if isinstance(value, str) else value
+        if not isinstance(value, str):
+            return value
+        return [kubeadm_config.as_chosen(_portable(each)) for each in files.documents(value)]
 
     def inputs(self) -> Inputs:
         return {name: text.encode() for name, text in kubeadm_config.files_of(self.root).items()}
