@@ -96,9 +96,19 @@ class Containerd(Runtime):
             raise LabError(f"{self._source} has no release {wanted}")
         archive = folder / "release.tar.gz"
         fetch(replace(sums, url=sums.url.removesuffix(".sha256sum")), archive, checksum[0])
-        with tarfile.open(archive) as release:
-            release.extractall(folder, filter="data")
+        _extract_programs(archive, folder / "bin")
         archive.unlink()
+
+
+def _extract_programs(archive: Path, folder: Path) -> None:
+    """Not with `extractall`, which is safe only with a filter that Debian 12's Python lacks."""
+    folder.mkdir()
+    with tarfile.open(archive) as release:
+        for member in release:
+            if member.isfile() and (content := release.extractfile(member)):
+                program = folder / Path(member.name).name
+                program.write_bytes(content.read())
+                program.chmod(0o755)
 
 
 def _debians() -> Iterator[tuple[str, Path]]:
