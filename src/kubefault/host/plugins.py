@@ -17,7 +17,16 @@ N = TypeVar("N", bound=Named)
 
 def offered(what: str) -> list[type]:
     """The classes in the entry point group of that word: `kubefault.distros` for `distro`."""
-    return [entry.load() for entry in entry_points(group=f"kubefault.{what}s")]
+    found = []
+    for entry in entry_points(group=f"kubefault.{what}s"):
+        try:
+            found.append(entry.load())
+        except (ImportError, AttributeError) as error:
+            raise InvalidInput(
+                f"cannot load the {what} {entry.name!r} from {entry.value}: {error}; "
+                "mend or uninstall its package"
+            ) from error
+    return found
 
 
 def by_name(what: str, parts: Iterable[N]) -> dict[str, N]:
