@@ -17,7 +17,7 @@ _OF_THE_MACHINE = re.compile(
 )
 # `containerd config default` prints these, and nobody has chosen them. containerd 2 no longer knows
 # any but the last, which would hide the lab's registry mirror.
-_UNCHOSEN = {
+_UNCHOSEN: dict[str, list[object]] = {
     "disable_cgroup": [False],
     "no_pivot": [False],
     "plugin_dir": [""],

@@ -45,5 +45,10 @@ restart_kubelet() {
     done
 }
 
-[[ ! -e ${INPUTS%/*}/restart-runtime ]] || restart_runtime
-[[ ! -e ${INPUTS%/*}/restart-kubelet ]] || restart_kubelet
+is_due() {
+    [[ -e ${INPUTS%/*}/restart-$1 ]]
+}
+
+if is_due runtime && ! is_due runtime-last; then restart_runtime; fi
+if is_due kubelet; then restart_kubelet; fi
+if is_due runtime-last; then restart_runtime; fi

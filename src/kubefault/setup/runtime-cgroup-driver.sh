@@ -1,3 +1,4 @@
 # shellcheck shell=bash
 set_cgroup_driver "$DRIVER"
-needs_restart runtime
+# A kubelet that started after the runtime could ask for its driver, and take it too.
+needs_restart runtime-last
