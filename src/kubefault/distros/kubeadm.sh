@@ -10,8 +10,8 @@ add_kubelet_flags() {
     done
     words=${words//\\/\\\\} words=${words//\"/\\\"}
     # After those that the node has already, so that these win.
-    words=$(sed -En 's/^KUBELET_EXTRA_ARGS=("(.*)"|(.*))$/\2\3/p' $file 2>/dev/null | tail -n 1 || true)$words
-    echo "KUBELET_EXTRA_ARGS=\"$words\"" >>$file
+    words=$(sed -En "s/\r$//; s/^KUBELET_EXTRA_ARGS=(\"(.*)\"|'(.*)'|(.*))$/\2\3\4/p" $file 2>/dev/null | tail -n 1 || true)$words
+    printf '\nKUBELET_EXTRA_ARGS="%s"\n' "$words" >>$file
 }
 
 ensure_kubelet_config() {
