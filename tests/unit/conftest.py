@@ -1,6 +1,9 @@
 """These tests need no VM, no network and no cache."""
 
 import json
+import threading
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from textwrap import dedent
 
 import pytest
@@ -20,6 +23,17 @@ def cache(tmp_path, monkeypatch):
 @pytest.fixture(autouse=True)
 def host_can_build(monkeypatch):
     monkeypatch.setattr(debian, "build_obstacle", lambda: "")
+
+
+@pytest.fixture
+def web_folder(tmp_path):
+    """An empty folder, and its URL on loopback."""
+    (folder := tmp_path / "served").mkdir()
+    handler = partial(SimpleHTTPRequestHandler, directory=folder)
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        yield folder, f"http://127.0.0.1:{server.server_port}"
+        server.shutdown()
 
 
 @pytest.fixture

@@ -4,9 +4,6 @@ import hashlib
 import json
 import socket
 import subprocess
-import threading
-from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
@@ -20,15 +17,10 @@ CONTENT = b"disk" * 128
 
 
 @pytest.fixture
-def served(tmp_path):
+def served(web_folder):
     """A folder that has `a.img`, and its URL."""
-    (folder := tmp_path / "served").mkdir()
-    (folder / "a.img").write_bytes(CONTENT)
-    handler = partial(SimpleHTTPRequestHandler, directory=folder)
-    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
-        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-        yield folder, f"http://127.0.0.1:{server.server_port}"
-        server.shutdown()
+    (web_folder[0] / "a.img").write_bytes(CONTENT)
+    return web_folder
 
 
 @pytest.fixture
@@ -90,7 +82,7 @@ def test_a_local_image_is_known_by_its_content(served):
 
 
 def test_ubuntu_is_canonicals_cloud_image():
-    assert image_source(LabSpec(os="ubuntu-22.04")) == (
+    assert image_source(LabSpec(os="ubuntu-22.04").guest) == (
         "https://cloud-images.ubuntu.com/jammy/current/jammy-server-cloudimg-amd64.img"
     )
 

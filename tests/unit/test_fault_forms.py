@@ -4,10 +4,10 @@ import subprocess
 
 import pytest
 
-from kubefault.distros import DISTROS
 from kubefault.faults import WriteFile, known_faults
 from kubefault.faults.base import Target
 from kubefault.judge.history import FaultBegan
+from kubefault.lab.spec import LabSpec
 from kubefault.report.export.faults import fault_body
 
 SCRIPTED = {name: fault for name, fault in known_faults().items() if name != "shell"}
@@ -27,7 +27,7 @@ def test_an_exported_fault_is_sound_shell_with_every_phase(name):
 
 def test_only_a_paths_role_is_replaced():
     fault = WriteFile(file="$KUBELET_ROOT/$CNI_CONF_DIR $(x)", content="")
-    variables = fault.environment(Target(DISTROS["kubeadm"].layout, str))
+    variables = fault.environment(Target(LabSpec().layout, str))
     assert variables["FILE"] == "/var/lib/kubelet/$CNI_CONF_DIR $(x)"
 
 
@@ -43,7 +43,7 @@ def test_only_a_paths_role_is_replaced():
         ("fault: add-kernel-args, args: a b", "is not one kernel argument"),
         ("fault: swap-binary, component: kubelet", "either `version` or `file`"),
         ("fault: swap-binary, component: kubelet, version: 1.31", "is not a release"),
-        ("fault: swap-binary, component: runc, version: 1.1.5", "give runc a `file`"),
+        ("fault: swap-binary, component: runc, version: 1.1.5", "runc has no `version` of its own"),
         ("fault: pid-pressure, leave: 0", "`leave`"),
     ],
 )

@@ -180,4 +180,4 @@ def test_a_missing_file_is_blamed_on_the_step_that_names_it(refusal, step):
 def test_images_are_found_beside_the_scenario(load_text, tmp_path):
     (tmp_path / "app.tar").touch()
     scenario = load_text(f"{HEAD}{STEPS}lab: {{images: app.tar}}\n")[None]
-    assert scenario.lab.images == [tmp_path / "app.tar"]
+    assert scenario.lab.images.root == [tmp_path / "app.tar"]

@@ -5,6 +5,7 @@ import pytest
 from kubefault.errors import LabError
 from kubefault.guests import debian
 from kubefault.guests.conda import choose_version
+from kubefault.lab.placement import placements
 from kubefault.lab.spec import DEFAULT_KUBERNETES, LabSpec
 from kubefault.scenario.model import Reproduces
 from kubefault.scenario.requirements import Requirements
@@ -13,7 +14,7 @@ RELEASES = ["1.32.10", "1.9.11", "1.30.2", "1.32.3", "1.29.0", "1.34.1"]
 
 
 def place(lab, **asked):
-    (placement,) = Requirements.model_validate(lab).placements(asked)
+    (placement,) = placements(Requirements.model_validate(lab), asked)
     return placement
 
 
@@ -43,7 +44,15 @@ def test_the_first_listed_is_the_default_and_the_user_may_pick_another(lab, aske
         ({"provider": "vagrant"}, {"provider": "qemu"}, "needs provider vagrant, not qemu"),
         ({"os": ["debian-12", "debian-13"]}, {"os": "ubuntu-22.04"}, "debian-12 or debian-13"),
         ({"kubernetes": ">=1.30"}, {"kubernetes": "1.29"}, "needs kubernetes >=1.30, not 1.29"),
-        ({"shim_path": "revision"}, {}, "needs a snap distro"),
+        ({"shim_path": "revision"}, {}, "shim_path needs a lab with snap, not kubeadm"),
+        (
+            {"kubeadm_config": {"clusterName": "a"}},
+            {"distro": "labsnap"},
+            "with kubeadm, not labsnap",
+        ),
+        ({"runtime": ">=2.0"}, {"runtime": "1.7"}, "needs containerd >=2.0, not containerd 1.7"),
+        ({"oci_runtime": "crun"}, {"oci_runtime": "runc"}, "needs oci_runtime crun, not runc"),
+        ({"runtime": "2.1"}, {"distro": "microk8s"}, "microk8s brings its own"),
     ],
 )
 def test_a_choice_outside_the_scenarios_limits_is_an_obstacle(lab, asked, obstacle):
@@ -86,7 +95,7 @@ def test_a_range_that_leaves_out_the_default_still_runs_without_flags(versions):
 
 
 def test_each_version_asked_for_gets_a_placement_of_its_own():
-    old, new = Requirements(kubernetes=">=1.30").placements({"kubernetes": "1.29,1.31"})
+    old, new = placements(Requirements(kubernetes=">=1.30"), {"kubernetes": "1.29,1.31"})
     assert (old.spec.kubernetes, bool(old.obstacle)) == ("1.29", True)
     assert (new.spec.kubernetes, bool(new.obstacle)) == ("1.31", False)
 
@@ -95,8 +104,24 @@ def test_each_version_asked_for_gets_a_placement_of_its_own():
     "flags", ["--v=4 --fail=false", ["--v=4", "--fail=false"], {"v": 4, "--fail": False}]
 )
 def test_kubelet_flags_may_be_text_a_list_or_a_mapping(flags):
-    settings = place({"kubelet_flags": flags}).spec.node_settings
-    assert settings == {"kubelet_flags": ("--v=4", "--fail=false")}
+    settings = place({"kubelet_flags": flags}).spec.departures
+    assert settings == {"kubelet_flags": ["--v=4", "--fail=false"]}
+
+
+@pytest.mark.parametrize(
+    ("versions", "asked", "chosen"),
+    [
+        ([], "", ""),
+        ([], "2.1", "2.1"),
+        (">=1.6", "", "1.7"),
+        (">=2.0", "", "2.1"),
+        ("<1.7", "", "1.6"),
+        (["1.7.24", "2.1.9"], "2.1", "2.1.9"),
+    ],
+)
+def test_the_runtime_is_the_guests_own_unless_one_is_chosen(versions, asked, chosen):
+    placement = place({"runtime": versions}, runtime=asked)
+    assert (placement.spec.runtime_version, placement.obstacle) == (chosen, "")
 
 
 @pytest.mark.parametrize(
@@ -147,10 +172,10 @@ def test_a_version_that_is_not_published_is_refused_with_the_nearest(wanted, nea
     ],
 )
 def test_the_default_system_suits_the_lab(lab, asked, system):
-    [placement] = Requirements(**lab).placements(asked)
+    [placement] = placements(Requirements(**lab), asked)
     assert (placement.spec.os, placement.obstacle) == (system, "")
 
 
 def test_a_host_that_cannot_build_a_guest_gets_ubuntu(monkeypatch):
     monkeypatch.setattr(debian, "build_obstacle", lambda: "no user namespaces")
-    assert Requirements().placements({})[0].spec.os == "ubuntu-24.04"
+    assert place({}).spec.os == "ubuntu-24.04"

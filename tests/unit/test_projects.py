@@ -51,6 +51,22 @@ def test_the_schema_accepts_what_the_loader_does(file):
 
 
 @pytest.mark.parametrize(
+    ("lab", "is_valid"),
+    [
+        ("{runtime: [1.7, '>=2.0'], oci_runtime: crun, cpus: 4, memory: 4Gi, disk: 20Gi}", True),
+        ("{provision: a.sh, packages: [jq], files: [{from: a, to: /a, executable: true}]}", True),
+        ("{kubeadm_config: a.yaml, containerd_config: a.toml, kubelet_config: {maxPods: 9}}", True),
+        ("{oci_runtime: krun}", False),
+        ("{provisoin: a.sh}", False),
+        ("{files: [{from: a}]}", False),
+    ],
+)
+def test_the_schema_knows_the_keys_of_a_lab(lab, is_valid):
+    scenario = yaml.safe_load(FILES[0].read_text()) | {"lab": yaml.safe_load(lab)}
+    assert SCHEMA.is_valid(scenario) is is_valid
+
+
+@pytest.mark.parametrize(
     ("right", "wrong"),
     [
         ("same_containers", "same_container"),

@@ -22,7 +22,7 @@ LONG_AGO = (time.time() - 31 * 24 * 3600,) * 2
 
 @pytest.fixture
 def fit_host(monkeypatch):
-    monkeypatch.setattr(programs, "find", str)
+    monkeypatch.setattr(programs, "find", lambda name, *_: name)
     monkeypatch.setattr(resources, "free_memory", lambda: 16 * resources.GB)
     monkeypatch.setattr(cache_module, "free_disk", lambda _: 100 * resources.GB)
     monkeypatch.setattr(conda, "available_versions", lambda: ["1.32.3"])
