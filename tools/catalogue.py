@@ -43,7 +43,9 @@ def known_bug(variants: dict[str | None, Scenario]) -> str:
 
 
 def limits_of(bug: Reproduces) -> list[str]:
-    limits = {key: getattr(bug, key) for key in ("kubernetes", "runtime", "os", "distro")}
+    limits = {
+        key: getattr(bug, key) for key in ("kubernetes", "runtime", "oci_runtime", "os", "distro")
+    }
     texts = [f"{key} `{'` or `'.join(values)}`" for key, values in limits.items() if values]
     return texts + ["sometimes"] * bug.sometimes
 

@@ -116,7 +116,7 @@ def test_a_bad_set_up_ends_the_build_in_its_own_words(
     LabSnapshot(LabSpec(distro="labsnap"))
     before = snapshots(real_cache, "labsnap")
     status, [result] = run_project()
-    assert (status, result["outcome"]) == (1, "error")
+    assert (status, result["outcome"]) == (125, "error")
     assert words in result["reason"].splitlines()[0]
     assert snapshots(real_cache, "labsnap") == before
 

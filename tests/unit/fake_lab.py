@@ -77,6 +77,7 @@ class FakeCluster:
         assert not self.is_closed
         if "TIMEFORMAT" in script:
             return Completed(0, "0.0 0.0", "")
+        script = script.removeprefix(self.node().layout.prelude)
         match script.removesuffix("exit\n").strip().splitlines()[-1].split():
             case ["test", "-e", name]:
                 return Completed(int(self.files.get(name, math.inf) > time.monotonic()), "", "")

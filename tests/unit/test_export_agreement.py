@@ -10,6 +10,7 @@ from recordings import adding, altered
 
 from kubefault.errors import InvalidInput
 from kubefault.judge import history as h
+from kubefault.report import export
 from kubefault.report.export.script import reproducer
 from kubefault.scenario.yaml_source import YamlSource
 
@@ -101,7 +102,7 @@ def test_the_background_sees_what_happens_before_a_check_is_reached(tmp_path):
 )
 def test_a_power_cut_is_a_gap(check, status, tmp_path):
     script = script_for(history_of(check), ["it"])
-    phases = Path(h.__file__).parents[1] / "report/export/shell/phases.sh"
+    phases = Path(export.__file__).with_name("shell") / "phases.sh"
     lines = lines_that_look(script)
     lines[lines.index("the_fault")] = f"source {phases}; go_on_looking 0123abcd"
     # The real one leaves this file, by which a watcher is found again.

@@ -1,7 +1,10 @@
 """Choosing a runtime and a project's set-up under pytest."""
 
+from argparse import ArgumentParser
+
 import pytest
 
+from kubefault.cli.choosing import chosen_lab, lab_options
 from kubefault.plugin.reporting import LAB_TEST
 from kubefault.providers.base import Hardware
 
@@ -64,7 +67,7 @@ def spec_of(project):
 
     def spec(*arguments):
         [item], _ = project.inline_genitems(*arguments)
-        return item.stash[LAB_TEST].identity.spec
+        return item.stash[LAB_TEST].attempts.job.identity.spec
 
     return spec
 
@@ -97,3 +100,10 @@ def test_the_flag_takes_the_place_of_the_ini_setting(project, add_scenario, spec
     monkeypatch.chdir(project.path / "tests")
     spec = spec_of("--lab-setup=other.yaml")
     assert (spec.steps, spec.hardware) == ([], Hardware(disk=20))
+
+
+def test_the_commands_find_the_projects_set_up_as_pytest_does(project, spec_of, monkeypatch):
+    monkeypatch.chdir(project.path / "tests")
+    lab_options(parser := ArgumentParser())
+    steps = {step.key: step.summary for step in chosen_lab(parser.parse_args([])).steps}
+    assert steps["provision"] == ["first step.sh"]

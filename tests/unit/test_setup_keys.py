@@ -219,6 +219,11 @@ def test_sizes_are_written_as_in_kubernetes(lab_of, keys, hardware):
         ("kubelet_config: pod.yaml", "pod.yaml has no KubeletConfiguration"),
         ("kubeadm_config: pod.yaml", "unknown kind 'Pod'"),
         ("kubeadm_config: {apiServer: {extraArgs: [v=3]}}", "extraArgs is a mapping, or a list"),
+        (
+            "kubeadm_config: {networking: {podSubnet: a}}",
+            "the lab sets networking.podSubnet itself",
+        ),
+        ("containerd_config: {plugins: {io.containerd.grpc.v1.cry: {a: 1}}}", "unknown plugin"),
         ("kubelet_flags: [v=4]", "'v=4' is not a flag"),
         ("memory: 4096", "'4096' is not a size from 1Gi"),
         ("disk: large", "'large' is not a size"),

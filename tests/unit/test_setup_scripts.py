@@ -4,6 +4,7 @@ import os
 import shlex
 import subprocess
 import tomllib
+from dataclasses import replace
 
 import pytest
 
@@ -194,3 +195,14 @@ def test_a_restart_fails_in_the_components_words(
     done = bash(f"sleep() {{ :; }}\n{RESTART_SCRIPT.read_text()}", **usual | variables)
     assert done.returncode == bool(last_line)
     assert done.stderr.splitlines()[-1:] == ([last_line] if last_line else [])
+
+
+@pytest.mark.parametrize("made", ["kubepods.slice", "kubepods"])
+@pytest.mark.parametrize("usual", ["kubepods.slice", "kubepods"])
+def test_scripts_follow_the_pods_cgroup_when_the_kubelet_moves_it(tmp_path, usual, made):
+    layout = replace(LabSpec().layout, pods_cgroup=str(tmp_path / usual))
+    for name in {usual, made}:
+        (tmp_path / name).mkdir()
+    command = ["bash", "-c", layout.prelude + 'printf %s "$PODS_CGROUP"']
+    env = os.environ | layout.environment
+    assert subprocess.check_output(command, env=env, text=True) == str(tmp_path / made)

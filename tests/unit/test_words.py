@@ -64,8 +64,8 @@ def test_a_word_is_a_boolean_for_a_switch_and_in_an_object(step_with, word, valu
 def test_a_word_is_a_boolean_to_the_kubelet(load_text):
     lab = "lab: {kubelet_config: {failSwapOn: no}, kubelet_flags: {fail-swap-on: no}}"
     lab = load_text(START + lab)[None].lab
-    assert json.dumps(lab.kubelet_config) == '{"failSwapOn": false}'
-    assert lab.kubelet_flags == ["--fail-swap-on=false"]
+    assert json.dumps(lab.kubelet_config.root) == '{"failSwapOn": false}'
+    assert lab.kubelet_flags.root == ["--fail-swap-on=false"]
 
 
 def test_a_variant_says_no_to_the_known_bug(load_text):

@@ -4,6 +4,7 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
+import pytest
 from pydantic import ValidationError
 
 from kubefault.errors import InvalidInput, unknown_word
@@ -64,7 +65,18 @@ def setting_options(parser: ArgumentParser, names: Iterable[str]) -> None:
 
 
 def asked_settings(options: Namespace, names: Iterable[str]) -> dict[str, str]:
-    return checked({name: value for name in names if (value := getattr(options, name))})
+    asked = {name: value for name in names if (value := getattr(options, name))}
+    return checked(asked if "setup" in asked else asked | _setup_of_the_project())
+
+
+def _setup_of_the_project() -> dict[str, str]:
+    """As pytest would find it from here: a search on a stock node would answer another question."""
+    try:
+        config = pytest.Config.fromdictargs({}, ["--noconftest", "--capture=no", "-o", "addopts="])
+    except pytest.UsageError as error:
+        raise InvalidInput(str(error)) from None
+    file = config.getini("lab_setup")
+    return {"setup": str(config.rootpath / Path(file).expanduser())} if file else {}
 
 
 def lab_options(parser: ArgumentParser) -> None:

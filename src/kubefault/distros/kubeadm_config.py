@@ -40,11 +40,12 @@ _UNCHOSEN = {
 }
 
 
-def as_chosen(document: Any) -> Any:
-    """A document from a file, without the defaults that would do harm here."""
-    if not isinstance(document, dict):
-        return document
-    return {k: as_chosen(v) for k, v in document.items() if (k, v) not in _UNCHOSEN.items()}
+def for_another_machine(document: Any) -> Any:
+    """A document from a file, without what is the lab's own, or a default that would do harm."""
+    chosen = _as_chosen(document)
+    for path in _THE_LABS_OWN.get(str(_kind_of(chosen)), []) if isinstance(chosen, dict) else []:
+        _take(chosen, path)
+    return chosen
 
 
 def checked(documents: list[Document]) -> list[Document]:
@@ -52,6 +53,9 @@ def checked(documents: list[Document]) -> list[Document]:
     for index, document in enumerate(documents):
         if (kind := _kind_of(document)) not in kinds:
             raise problem(unknown_word("kind", str(kind), kinds), index, "kind")
+        for path in _THE_LABS_OWN.get(kind, []):
+            if _take(deepcopy(document), path) is not None:
+                raise problem(f"the lab sets {path} itself; leave it out", index, *path.split("."))
     try:
         files_of(documents)
     except (AttributeError, KeyError, TypeError):
@@ -77,7 +81,7 @@ def files_of(documents: list[Document]) -> dict[str, str]:
                 files.get("components.yaml", "") + f"---\n{json.dumps(whole)}\n"
             )
             continue
-        for path in ("apiVersion", "kind", *_THE_LABS_OWN[kind]):
+        for path in ("apiVersion", "kind"):
             _take(document, path)
         appended = [
             {"op": "add", "path": f"/{path.replace('.', '/')}/-", "value": entry}
@@ -87,6 +91,12 @@ def files_of(documents: list[Document]) -> dict[str, str]:
         files[f"{kind}.append"] = json.dumps(appended)
         files[f"{kind}.merge"] = json.dumps(_without_blanks(document))
     return files
+
+
+def _as_chosen(value: Any) -> Any:
+    if not isinstance(value, dict):
+        return value
+    return {k: _as_chosen(v) for k, v in value.items() if (k, v) not in _UNCHOSEN.items()}
 
 
 def _kind_of(document: Document) -> Any:

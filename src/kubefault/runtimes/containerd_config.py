@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from difflib import get_close_matches
 from typing import Any
 
 from kubefault.errors import unknown_word
@@ -27,6 +28,9 @@ _UNCHOSEN: dict[str, list[object]] = {
     "systemd_cgroup": [False],
     "config_path": [""],
 }
+_CRI_PLUGINS = [
+    f"io.containerd.{name}" for name in ("grpc.v1.cri", "cri.v1.runtime", "cri.v1.images")
+]
 # containerd passes these on unread, so it cannot say which of them mean nothing.
 _RUNC_OPTIONS = """
     BinaryName CriuImagePath CriuPath CriuWorkPath IoGid IoUid NoNewKeyring NoPivotRoot Root
@@ -45,6 +49,8 @@ def checked(config: dict[str, Any]) -> dict[str, Any]:
         if keys[0] == "plugins" and not keys[1].startswith("io.containerd."):
             example = "io.containerd.grpc.v1.cri"
             raise problem(f"name the plugin {keys[1]!r} in full, like {example}", *keys[:2])
+        if keys[0] == "plugins" and _is_misspelt(keys[1]):
+            raise problem(unknown_word("plugin", keys[1], _CRI_PLUGINS), *keys[:2])
         if keys[-3:-1] == ("runc", "options") and keys[-1] not in _RUNC_OPTIONS:
             raise problem(unknown_word("option of runc", keys[-1], _RUNC_OPTIONS), *keys)
     return config
@@ -74,6 +80,11 @@ def changes(config: dict[str, Any]) -> str:
         f"{_dotted(keys[:-1])}\t{_dotted(keys[-1:])}\t{_inline(value)}\n"
         for keys, value in wanted.items()
     )
+
+
+def _is_misspelt(plugin: str) -> bool:
+    """containerd 2 keeps the settings of a plugin that it has not got, and says nothing."""
+    return plugin not in _CRI_PLUGINS and bool(get_close_matches(plugin, _CRI_PLUGINS, cutoff=0.95))
 
 
 def _leaves(table: dict[str, Any], *above: str) -> Iterator[tuple[Keys, Any]]:

@@ -77,13 +77,14 @@ class Draft:
         return replace(self, steps={**self.steps, number: step})
 
     def without(self, numbers: Sequence[int]) -> Self:
-        """The known bug no longer names a check that has gone."""
+        """A known bug no longer names a check that has gone, and goes with its last one."""
         rest = replace(self, steps={n: s for n, s in self.steps.items() if n not in numbers})
         return replace(rest, reproduces=list(rest._known_bugs_of_its_checks()))
 
     def _known_bugs_of_its_checks(self) -> Iterator[Data]:
         for bug in self.reproduces:
-            yield bug | {"checks": [name for name in bug["checks"] if name in self.checks]}
+            if checks := [name for name in bug["checks"] if name in self.checks]:
+                yield bug | {"checks": checks}
 
 
 def _as_written(step: BaseStep) -> Data:

@@ -67,7 +67,8 @@ class KubeadmConfig(
     def anchored(cls, value: Any, files: UsersFiles) -> Any:
         if not isinstance(value, str):
             return value
-        return [kubeadm_config.as_chosen(_portable(each)) for each in files.documents(value)]
+        documents = map(_portable, files.documents(value))
+        return list(map(kubeadm_config.for_another_machine, documents))
 
     def inputs(self) -> Inputs:
         return {name: text.encode() for name, text in kubeadm_config.files_of(self.root).items()}
