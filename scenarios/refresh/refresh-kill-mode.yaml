@@ -10,13 +10,21 @@ variants:
     with: {mode: control-group}
     marks: [refresh]
     # The shims die with the unit, and the next containerd removes their containers. So pods are
-    # restarted, but neither duplicated nor leaked.
+    # restarted, but not duplicated.
     reproduces: &restarted
-      checks: [undisturbed]
-      shows:
-        all:
-          - {journal: cleaning up after shim disconnected, unit: runtime}
-          - {event: SandboxChanged, object: pod/web}
+      - runtime: <2.0
+        checks: [undisturbed]
+        shows: &shims-died
+          all:
+            - {journal: cleaning up after shim disconnected, unit: runtime}
+            - {event: SandboxChanged, object: pod/web}
+      # containerd 2 unmounts a sandbox's shm when it stops it, but not if it was dead by then.
+      - runtime: ">=2.0"
+        checks: [undisturbed, no-leftovers]
+        shows:
+          all:
+            - *shims-died
+            - {shell: "grep -c '/sandboxes/.*/shm ' /proc/mounts", at_least: 3}
   mixed:
     with: {mode: mixed}
     marks: [killmode]
