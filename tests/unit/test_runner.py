@@ -88,6 +88,20 @@ def test_a_test_whose_lab_is_lost_runs_once_more(
     assert all(cluster.is_closed for cluster in lab.clusters)
 
 
+@pytest.mark.parametrize(
+    ("keys", "outcome"), [({}, "error"), ({"reproduces": BUG | {"sometimes": True}}, "passed")]
+)
+def test_a_second_attempt_does_not_hide_a_new_violation_of_the_first(
+    conclude, scenario, monkeypatch, keys, outcome
+):
+    build_instead(monkeypatch, FakeLab(coins="HT", doomed=[2]))
+    check = HOLDS | {"never": {"shell": "test -e heads"}}
+    first, second = conclude(scenario(FAULT, {"shell": "toss-if broken"}, check, **keys))
+    assert (first["checks"], second["checks"]) == ({"c": "violated"}, {"c": "held"})
+    assert second["outcome"] == outcome
+    assert ("c did not recur" in second["reason"]) == (outcome == "error")
+
+
 def test_a_step_that_fails_is_not_tried_again(conclude, scenario, monkeypatch):
     build_instead(monkeypatch, FakeLab())
     assert summary(conclude(scenario({"shell": "false"}, HOLDS))) == [(1, "inconclusive", False)]

@@ -90,6 +90,16 @@ def at_best(history: History) -> Judgement:
     return judge(History([*history.of(Entry), *to_come, end]), History([*twins, end]))
 
 
+def in_view_of(earlier: Sequence[Checked], judgement: Judgement, history: History) -> Judgement:
+    """Of a second attempt. What the first violated before its lab was lost is still evidence."""
+    declared = {name for bug in history.of(KnownBug) for name in bug.checks}
+    new = [check for check in earlier if check.name not in declared]
+    if not (judgement.is_green and new):
+        return judgement
+    reason = f"{new[0].name} did not recur (violated in the first attempt): {new[0].evidence}"
+    return replace(judgement, verdict="inconclusive", outcome="error", reason=reason, blamed=())
+
+
 def _of_what_held(history: History) -> Judgement:
     if due := [bug for bug in history.of(KnownBug) if not bug.sometimes]:
         reason = f"{NOT_REPRODUCED}: {_names(due[0].checks)} held"

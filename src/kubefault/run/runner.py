@@ -7,7 +7,8 @@ from pathlib import Path
 
 from kubefault.errors import LabError
 from kubefault.judge.history import History
-from kubefault.judge.verdict import Judgement
+from kubefault.judge.proofs import violations
+from kubefault.judge.verdict import Judgement, in_view_of
 from kubefault.lab.snapshot import LabSnapshot
 from kubefault.lab.spec import LabSpec
 from kubefault.progress import log
@@ -122,8 +123,10 @@ class Attempts:
         result = self.record(judged(self.current))
         if result["verdict"] == "inconclusive" and self._lost_a_built_lab:
             log.info("the lab failed; once more, from the start: %s", result["reason"])
+            earlier = violations(self.current.first.history)
             self.close()
-            result = self.record(judged(self.current))
+            judgement = judged(self.current)
+            result = self.record(in_view_of(earlier, judgement, self.current.first.history))
         return result
 
     @property
