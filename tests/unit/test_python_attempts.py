@@ -162,6 +162,23 @@ def test_one_that_fails_an_earlier_assert_has_not(attempt):
     assert "the control did not get as far as assert at" in judgement.reason
 
 
+@pytest.mark.parametrize("clean_up", ["step", "assert"])
+def test_nor_one_whose_clean_up_fails_on_the_way_out(attempt, clean_up):
+    def body(lab, host):
+        lab.inject(FAULT)
+        try:
+            assert exists(host, "absent")
+        finally:
+            if clean_up == "step":
+                lab.shell("test -e broken")
+            else:
+                assert exists(host, "broken")
+
+    judgement = attempt(body)
+    assert judgement.verdict == "inconclusive"
+    assert "the control did not get as far as assert at" in judgement.reason
+
+
 def test_nor_one_that_fails_the_same_line_of_a_helper_later(attempt):
     """It cannot be told from the same failure, so nothing is blamed."""
 

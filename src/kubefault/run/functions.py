@@ -23,7 +23,7 @@ class _Ending:
     evidence: str
 
     def is_past(self, other: "_Ending") -> bool:
-        return self.line > other.line and self.steps >= other.steps
+        return self.place != other.place and self.line > other.line and self.steps >= other.steps
 
 
 class Function:
@@ -65,8 +65,8 @@ class Function:
 
     def _end_with(self, error: BaseException, take: Take, *, is_first: bool) -> None:
         ending = self._ending_of(error, take)
-        is_elsewhere = self._failed is not None and ending.place != self._failed.place
-        if self._failed and is_elsewhere and ending.is_past(self._failed) and not take.lost_its_lab:
+        is_past = self._failed is not None and ending.is_past(self._failed)
+        if is_past and not (take.lost_its_lab or self._hides_an_earlier_one(error)):
             self._note_that_it_held(take)
         if isinstance(error, KubefaultError):
             raise error
@@ -75,6 +75,13 @@ class Function:
         if is_first:
             self._failed = ending
         take.perform(AssertStep(**{"assert": ending.place}, evidence=ending.evidence))
+
+    def _hides_an_earlier_one(self, error: BaseException) -> bool:
+        """A `finally` runs on a later line, whether or not the test got past its `assert`."""
+        if (earlier := error.__context__) is None:
+            return False
+        files = {Path(frame.filename) for frame in traceback.extract_tb(earlier.__traceback__)}
+        return self._file in files or self._hides_an_earlier_one(earlier)
 
     def _note_that_it_held(self, take: Take) -> None:
         if self._failed is not None:
