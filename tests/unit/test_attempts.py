@@ -1,11 +1,13 @@
 """Scenarios on the fake lab: which takes are run, and what gets the blame."""
 
+import threading
 from itertools import product
 
 import pytest
 import yaml
-from fake_lab import FakeLab, leave_out_the_guest, takes_in
+from fake_lab import FakeCluster, FakeLab, leave_out_the_guest, takes_in
 
+from kubefault.errors import LabError
 from kubefault.run.attempt import Attempt
 from kubefault.run.plan import Checkpoint, Plan
 from kubefault.scenario.model import Scenario
@@ -134,3 +136,15 @@ def test_a_lab_that_fails_in_any_take_leaves_no_verdict(attempt, restore):
     judgement = attempt("shell: touch a", FAULT, never("broken"), lab=FakeLab(doomed=[restore]))
     assert (judgement.verdict, judgement.outcome) == ("inconclusive", "error")
     assert "the VM did not start" in judgement.reason
+
+
+def test_a_lab_that_is_lost_as_recording_begins_leaves_no_thread(attempt, monkeypatch):
+    def lose_it(*_):
+        raise LabError("the node stopped answering")
+
+    monkeypatch.setattr(FakeCluster, "sample", lose_it)
+    before = set(threading.enumerate())
+    assert "the node stopped answering" in attempt(FAULT, never("broken")).reason
+    for thread in set(threading.enumerate()) - before:
+        thread.join(timeout=10)
+        assert not thread.is_alive()

@@ -74,6 +74,8 @@ class Trial:
             if self.steps:
                 self._resume()
         except BaseException as error:
+            if hasattr(self, "observer"):
+                self.observer.stop()
             cluster.close()
             if isinstance(error, ApiError):
                 raise LabError(f"the restored cluster does not answer: {error}") from error
