@@ -81,7 +81,7 @@ class FakeCluster:
         match script.removesuffix("exit\n").strip().splitlines()[-1].split():
             case ["test", "-e", name]:
                 return Completed(int(self.files.get(name, math.inf) > time.monotonic()), "", "")
-            case ["touch", name]:
+            case ["touch", name] | ["printf", *_, ">", name]:
                 self.files[name] = 0
             case ["later", name]:
                 self.files[name] = time.monotonic() + DELAY
@@ -98,6 +98,10 @@ class FakeCluster:
     def sample(self, script, seconds, env):
         """A sampler may still be on its way when the lab is closed."""
         return Completed(255, "", "closed") if self.is_closed else self.run(script, seconds, env)
+
+    def pipe(self, data, command, seconds):
+        self.files[command.split()[-1]] = 0
+        return Completed(0, "", "")
 
     def close(self):
         self.is_closed = True

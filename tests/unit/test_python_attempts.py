@@ -99,6 +99,16 @@ def test_what_a_command_brings_about_is_not(attempt, deny):
 
 
 @either_way
+def test_nor_a_file_that_the_test_writes(attempt, deny):
+    def body(lab, host):
+        lab.inject(FAULT)
+        lab.node().write("mine", "text")
+        deny(lab, host, "mine")
+
+    assert "fails in the control too" in attempt(body).reason
+
+
+@either_way
 def test_nor_what_a_fixture_does(attempt, deny):
     def body(lab, host):
         lab.inject(FAULT)

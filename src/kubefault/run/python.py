@@ -1,5 +1,6 @@
 """The `lab` fixture. Its calls record the same steps as YAML, so they can be replayed."""
 
+import shlex
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -133,6 +134,9 @@ class RecordedNode(Node):
     ) -> Completed:
         step = CommandStep(command=script, node=self.name, within=seconds, env=dict(env or {}))
         return self._take().perform_after_a_pause(step)
+
+    def write(self, path: str, text: str) -> None:
+        self.must(f"printf %s {shlex.quote(text)} > {shlex.quote(path)}")
 
 
 def _parse(data: Mapping[str, object] | BaseStep) -> BaseStep:
