@@ -116,3 +116,17 @@ def test_an_omitted_boolean_is_false_only_if_its_parent_exists(field, verdict):
     typed = FieldTyped(at=1, resource="pod", field=field, type="boolean")
     statement = f"always: {{object: web, field: {field}, is: false}}"
     assert find(statement, *listed(DUO), typed, current()).verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("field", "verdict"),
+    [
+        ('status.conditions[?(@.status=="Flase")]', "unknown"),
+        ('status.conditions[?(@.status=="False")]', "held"),
+        ('status.containerStatuses[?(@.restartCount>"one")]', "unknown"),
+        ("status.containerStatuses[?(@.restartCount>1)]", "held"),
+    ],
+)
+def test_a_filter_whose_value_could_never_match_is_unknown(field, verdict):
+    statement = f"never: {{object: web, field: '{field}'}}"
+    assert find(statement, *listed(pod()), current()).verdict == verdict

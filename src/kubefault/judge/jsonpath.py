@@ -58,6 +58,8 @@ class Each:
             return equal(value, self.operand) == (self.operator == "==")
         texts = spelling(value), self.operand
         amounts = tuple(map(quantity, texts))
+        if amounts[1] is None and type(value) in (int, float):
+            raise Incomparable(f"a number, which cannot be compared with {self.operand!r}")
         return _ORDERS[self.operator](*(texts if None in amounts else amounts))
 
 

@@ -68,6 +68,8 @@ class Survey:
             return f"{name_of(item)} has {why}"
         if key == "conditions" and (wanted := _sought(part, "type")):
             return _why_no_such_type(wanted, item["kind"], find((Each(), "type"), elements))
+        if key == "conditions" and (wanted := _sought(part, "status")):
+            return _why_no_such_status(wanted)
 
         # To ask only whether an element exists is to allow that it may not.
         is_bare = position == len(self._path) - 1 and not self._condition.has_comparison
@@ -126,11 +128,16 @@ def _why_no_such_type(wanted: str, kind: str, present: list[str]) -> str:
     return unknown_word(f"condition of a {kind.lower()}", wanted, known) if is_unknown else ""
 
 
+def _why_no_such_status(wanted: str) -> str:
+    if wanted.lower() in _CONDITION_STATUSES:
+        return ""
+    return unknown_word("status of a condition", wanted, ["True", "False", "Unknown"])
+
+
 def _why_impossible(wanted: bool | str | None, path: Path, kind: str) -> str:
     match path:
         case ("status", "phase") if kind == "Pod" and wanted not in (None, *_POD_PHASES):
             return unknown_word("phase", str(wanted), _POD_PHASES)
         case ("status", "conditions", _, "status") if isinstance(wanted, str):
-            if wanted.lower() not in _CONDITION_STATUSES:
-                return unknown_word("status of a condition", wanted, ["True", "False", "Unknown"])
+            return _why_no_such_status(wanted)
     return ""
