@@ -10,8 +10,8 @@ from kubefault.judge.history import FaultBegan, History, Process, ProcessesSeen,
 def second_shim_before_any_fault(history: History) -> Trouble | None:
     """One that came with the snapshot is left out, for no other attempt would be free of it."""
     faults = [fault.at for fault in history.of(FaultBegan) if not fault.setup]
-    stand_ins = [step.at for step in history.of(StepBegan) if step.role == "stand-in"]
-    first_fault = min(faults + stand_ins, default=0)
+    others = [step.at for step in history.of(StepBegan) if step.role]
+    first_fault = min(faults + others, default=0)
     at_the_start: dict[str, set[int]] = {}
     for seen in history.of(ProcessesSeen):
         if seen.at < first_fault and not seen.error:

@@ -2,6 +2,7 @@
 # Goes before a condition's script, and `exit` after it. A script answers with its last command, so
 # an earlier failure would pass for "no". These say on stderr what failed, and change nothing else.
 exec {_kubefault_stderr}>&2
+_kubefault_depth=$BASH_SUBSHELL
 
 _kubefault_say() {
     echo "kubefault: $1: ${2//$'\n'/ }" >&"$_kubefault_stderr"
@@ -17,6 +18,8 @@ _kubefault_failed() {
     local name=${2%%=*}
     [[ $1 == 1 && $2 == *=* && $name != *[^[:alnum:]_]* && -n ${!name:-} ]] && return
     [[ $1 == 1 && $2 == '(('* && ($2 == *++* || $2 == *--* || $2 == *[^=!\<\>]=[^=]*) ]] && return
+    # Nothing comes after the last command of a `$(...)` that could notice.
+    ((BASH_SUBSHELL == _kubefault_depth)) || _kubefault_say suspect "\`$2\` exited $1"
     _kubefault_failure="it went on after \`$2\` exited $1" _kubefault_command=$2
 }
 

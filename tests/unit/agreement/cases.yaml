@@ -256,6 +256,9 @@ a version is not a number: {never: {shell: echo 1.30, is: "1.3"}, answer: unknow
 a file that cannot be read has not got the value: {always: {shell: cat /no/such/file, is: 0}, answer: violated}
 nor is it known to lack it: {never: {shell: cat /no/such/file, is: 0}, answer: unknown}
 a failed line in a subshell: {always: {shell: "(test -e /no/such/file; true)"}, answer: unknown}
+a substitution that complains: {never: {shell: 'test "$(cat /no/such/file)" = bad'}, answer: unknown}
+nor does its failure pass for another value: {always: {shell: 'test "$(cat /no/such/file)" != bad'}, answer: unknown}
+a substitution that finds nothing: {never: {shell: 'test "$(grep x /dev/null)" = bad'}, answer: held}
 a failed first line: {always: {shell: "test -e /no/such/file\ntrue"}, answer: unknown}
 a command that does not exist: {never: {shell: "dmsg | grep -q Linux"}, answer: unknown}
 a pipe whose source complains: {never: {shell: "cat /no/such/file | grep -q x"}, answer: unknown}
