@@ -12,26 +12,11 @@ source kubeadm/config.sh
 
 KUBELET_UNIT=kubelet.service
 
-install_from_binaries() {
+install_kubernetes() {
+    ensure_binaries kubelet kubeadm kubectl
     ln -sf "$PAYLOAD"/bin/{kubelet,kubeadm,kubectl} /usr/bin/
     install -Dm644 -t /usr/lib/systemd/system kubeadm/kubelet.service
     install -Dm644 -t /usr/lib/systemd/system/kubelet.service.d kubeadm/10-kubeadm.conf
-}
-
-install_from_apt() {
-    local repository=${KUBEFAULT_APT_REPOSITORY:-https://pkgs.k8s.io}/core:/stable:/v1.$MINOR/deb
-    local key=/etc/apt/keyrings/kubernetes.asc list=/etc/apt/sources.list.d/kubernetes.list
-    # The suffix of a package's version is generated.
-    local version="$KUBERNETES-*"
-    [[ $KUBERNETES == *.*.* ]] || version="$KUBERNETES.*"
-    ! is_installed kubeadm || return 0
-
-    mkdir -p "${key%/*}"
-    fetch "$repository/Release.key" -o "$key"
-    echo "deb [signed-by=$key] $repository/ /" >"$list"
-    apt_get update -o Dir::Etc::SourceList="$list" -o Dir::Etc::SourceParts=- --no-list-cleanup
-    apt_get install {kubelet,kubeadm,kubectl}="$version"
-    apt-mark hold kubelet kubeadm kubectl
 }
 
 # An etcd image that was handed in holds this system's own etcd, whatever kubeadm would choose.
@@ -61,7 +46,7 @@ join() {
 
 ensure_pod_network
 ensure_runtime
-if [[ -x $PAYLOAD/bin/kubeadm ]]; then install_from_binaries; else install_from_apt; fi
+install_kubernetes
 write_cni_config /etc/cni/net.d
 start_runtime /etc/cni/net.d
 systemctl enable "$KUBELET_UNIT"

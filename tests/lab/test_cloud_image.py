@@ -32,7 +32,7 @@ steps:
 def test_kubeadm_from_packages_on_a_cloud_image(project, run_project, monkeypatch):
     project.makefile(".yaml", packages=SCENARIO)
     with serving(DEFAULT_KUBERNETES) as mirror:
-        monkeypatch.setenv("KUBEFAULT_APT_REPOSITORY", mirror)
+        monkeypatch.setenv("KUBEFAULT_DOWNLOADS", mirror)
         monkeypatch.setenv("KUBEFAULT_REGISTRY_MIRROR", mirror)
         status, [result] = run_project(f"--lab-image={mirror}/images/debian.img")
     assert (status, result["verdict"]) == (0, "held")

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import ClassVar
 
-from kubefault.guests.systems import Guest
+from kubefault.guests.systems import ARCHITECTURE, Guest
 from kubefault.host.bundled import PROVISIONING
 from kubefault.host.download import Download
 from kubefault.host.environment import setting
@@ -86,3 +86,14 @@ class Distro(ABC):
     def reports(self, node: Node) -> dict[str, bytes]:
         """What the distro's own maintainers ask for in a bug report, by file name."""
         return {}
+
+
+def release_binaries(version: str) -> Download:
+    """For a distro whose script calls `ensure_binaries`."""
+    exact = f"v{version}/bin/linux/{ARCHITECTURE.debian}/kubelet.sha256"
+    file = exact if version.count(".") == 2 else f"stable-{version}.txt"
+    return Download(
+        f"the binaries of Kubernetes {version}",
+        f"{setting('DOWNLOADS', 'https://dl.k8s.io')}/release/{file}",
+        f"set KUBEFAULT_DOWNLOADS, hand in bin/ in KUBEFAULT_PAYLOAD, or {BUILT_HERE}",
+    )

@@ -2,9 +2,8 @@
 
 from pathlib import Path
 
-from kubefault.distros.base import BUILT_HERE, LAB_CNI, LAB_RUNTIME_CONFIG, Distro
+from kubefault.distros.base import LAB_CNI, LAB_RUNTIME_CONFIG, Distro, release_binaries
 from kubefault.host.download import Download
-from kubefault.host.environment import setting
 from kubefault.node.layout import Layout, RuntimeLayout
 
 
@@ -29,10 +28,4 @@ class Kubeadm(Distro):
         )
 
     def own_download(self, version: str) -> Download:
-        minor = ".".join(version.split(".")[:2])
-        repository = setting("APT_REPOSITORY", "https://pkgs.k8s.io")
-        return Download(
-            f"the packages of Kubernetes {minor}",
-            f"{repository}/core:/stable:/v{minor}/deb/Release.key",
-            f"set KUBEFAULT_APT_REPOSITORY, hand in bin/ in KUBEFAULT_PAYLOAD, or {BUILT_HERE}",
-        )
+        return release_binaries(version)

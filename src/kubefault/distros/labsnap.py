@@ -1,10 +1,9 @@
 """A snap with MicroK8s's shape, built in the guest from parts that need no snap store."""
 
-from kubefault.distros.base import BUILT_HERE, LAB_CNI, LAB_RUNTIME_CONFIG
+from kubefault.distros.base import LAB_CNI, LAB_RUNTIME_CONFIG, release_binaries
 from kubefault.distros.snap import SnapDistro
-from kubefault.guests.systems import ARCHITECTURE, Guest
+from kubefault.guests.systems import Guest
 from kubefault.host.download import Download
-from kubefault.host.environment import setting
 
 
 class Labsnap(SnapDistro):
@@ -27,10 +26,4 @@ class Labsnap(SnapDistro):
         )
 
     def own_download(self, version: str) -> Download:
-        exact = f"v{version}/bin/linux/{ARCHITECTURE.debian}/kubelet.sha256"
-        file = exact if version.count(".") == 2 else f"stable-{version}.txt"
-        return Download(
-            f"the binaries of Kubernetes {version}",
-            f"{setting('DOWNLOADS', 'https://dl.k8s.io')}/release/{file}",
-            f"set KUBEFAULT_DOWNLOADS, hand in bin/ in KUBEFAULT_PAYLOAD, or {BUILT_HERE}",
-        )
+        return release_binaries(version)

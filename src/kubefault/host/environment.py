@@ -6,14 +6,7 @@ from pathlib import Path
 
 from kubefault.errors import LabError
 
-_FOR_GUESTS = (
-    "APT_REPOSITORY",
-    "CONTAINERD_RELEASES",
-    "DOWNLOADS",
-    "MICROK8S",
-    "PROXY",
-    "REGISTRY_MIRROR",
-)
+_FOR_GUESTS = ("CONTAINERD_RELEASES", "DOWNLOADS", "MICROK8S", "PROXY", "REGISTRY_MIRROR")
 _LOOPBACK = re.compile(r"(?<=[/@])(localhost|127\.0\.0\.1)(?=[:/]|$)")
 # Where a guest finds this host's loopback, under QEMU and VirtualBox.
 _HOST_FROM_GUEST = "10.0.2.2"

@@ -6,9 +6,9 @@ from contextlib import contextmanager
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import unquote, urlsplit
 
-from cloud.apt import repository
 from cloud.image import published_image
 from cloud.registry import MANIFEST, registry
+from cloud.releases import checksums
 from kubefault.guests.conda import kubernetes_binaries
 
 # Always the same, because the URL is part of a snapshot's name.
@@ -17,11 +17,12 @@ PORT = 18632
 
 def routes(version):
     """For each pattern of a path, the folder that has the file which its group names."""
-    binaries, minor = kubernetes_binaries(version), version.rpartition(".")[0]
+    binaries, release = kubernetes_binaries(version), f"/release/v{version}/bin/linux/amd64"
     images = registry(binaries, version)
     return {
         r"/images/(.+)": published_image(),
-        rf"/core:/stable:/v{minor}/deb/(.+)": repository(binaries, version),
+        rf"{release}/(.+\.sha256)": checksums(binaries),
+        rf"{release}/(.+)": binaries,
         r"/v2/.+/(sha256:\w+)": images,
         r"/v2/(?:library/)?([\w-]+)/manifests/.+": images,
     }
