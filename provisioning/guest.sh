@@ -3,6 +3,7 @@
 set -euo pipefail
 cd "$(dirname "$0")"
 source lib/common.sh
+source lib/downloads.sh
 
 name_nodes() {
     local peer
@@ -55,6 +56,14 @@ stop_timers() {
         xargs -r systemctl mask --now
 }
 
+# The lab sets the clock, and a scenario may step it. A time service would step it again unasked.
+stop_timekeepers() {
+    local unit
+    for unit in systemd-timesyncd chrony ntpsec ntp; do
+        ! systemctl is-enabled --quiet "$unit.service" 2>/dev/null || systemctl mask --now "$unit.service"
+    done
+}
+
 name_nodes
 if private_network | updated /etc/systemd/network/05-kubefault.network; then
     networkctl reload
@@ -62,6 +71,9 @@ fi
 admit_root
 keep_the_journal
 stop_timers
+stop_timekeepers
+# An image may come with snaps of its own, whichever distro follows.
+! systemctl is-active --quiet snapd.socket || hold_snap_refreshes
 # The disk may be larger than the image that it was made from.
 [[ -z ${KUBEFAULT_DISK:-} ]] || /usr/lib/systemd/systemd-growfs /
 swapoff -a

@@ -71,8 +71,15 @@ start_snapd() {
         snap set system store.access=offline
     fi
     [[ -z $PROXY ]] || snap set system proxy.http="$PROXY" proxy.https="$PROXY"
-    # A refresh is a fault, and must come only when a scenario asks. Debian 12's snapd has no hold.
+    hold_snap_refreshes
+}
+
+# A refresh is a fault, and must come only when a scenario asks. Debian 12's snapd has no hold.
+hold_snap_refreshes() {
+    snap wait system seed.loaded
     if [[ $(snap help refresh) == *--hold* ]]; then
         snap refresh --hold
     fi
+    # One that began before the hold is not stopped by it.
+    snap watch --last='auto-refresh?' || true
 }

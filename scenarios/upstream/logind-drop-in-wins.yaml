@@ -9,7 +9,9 @@ reproduces:
   checks: [delays-shutdown]
   shows: {journal: "Failed to start node shutdown manager.*InhibitDelayMaxSec", unit: kubelet}
 steps:
-  # As unattended-upgrades installs it. Its name sorts after the kubelet's 99-kubelet.conf.
+  - name: the node is as if it had no unattended-upgrades, which Ubuntu's images have
+    shell: rm -f /usr/lib/systemd/logind.conf.d/unattended-upgrades-logind-maxdelay.conf
+  # As that package installs it. Its name sorts after the kubelet's 99-kubelet.conf.
   - fault: write-file
     file: /usr/lib/systemd/logind.conf.d/unattended-upgrades-logind-maxdelay.conf
     content: "[Login]\nInhibitDelayMaxSec=30\n"

@@ -37,3 +37,8 @@ class Guest:
     def is_built_here(self) -> bool:
         """Such a guest has no network, and is handed all that it needs. Any other fetches it."""
         return self.os.startswith("debian") and not self.image
+
+    @property
+    def boot_loader_args(self) -> tuple[str, ...]:
+        """A guest that is built here has no boot loader: its provider starts the kernel."""
+        return () if self.is_built_here else self.kernel_args

@@ -88,5 +88,3 @@ def _refuse_the_impossible(spec: LabSpec) -> None:
             f"{distro.name} brings its own {min(fixed)}, which nothing can replace; "
             f"use --lab-distro={DEFAULT_DISTRO}"
         )
-    if spec.kernel_args and not spec.guest.is_built_here:
-        raise LabError("kernel_args needs a guest that is built here; use --lab-os=debian-13")

@@ -10,6 +10,7 @@ from kubefault.host.archive import packed
 from kubefault.host.bundled import PROVISIONING
 from kubefault.host.digests import digest
 from kubefault.judge.history import SetupRan
+from kubefault.lab.kernel_args import reboot_with
 from kubefault.node.node import Node
 from kubefault.progress import stage
 from kubefault.setup.base import RESTART_SCRIPT, Inputs, Parts, SetupStep
@@ -65,6 +66,8 @@ def install(
     if payload:
         _upload(node, {".": payload}, _PAYLOAD)
     _run(node, "guest.sh", f"bash {_SCRIPTS}/guest.sh", environment)
+    if parts.guest.boot_loader_args:
+        reboot_with(node, parts.guest.boot_loader_args)
     _run_steps(node, parts, steps, environment)
     node.must(f"rm -rf {_INPUTS}")
     script = f"{parts.distro.name}.sh"

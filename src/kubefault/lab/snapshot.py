@@ -62,6 +62,7 @@ class LabSnapshot:
             json.dumps(self.environment),
             *install_sources(spec.parts),
             *filter(None, [self._payload]),
+            *spec.guest.boot_loader_args,
             *self._identity_of(early),
         ]
         if not is_built_here:

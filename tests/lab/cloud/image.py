@@ -1,4 +1,4 @@
-"""A Debian cloud image: a boot loader, cloud-init, no keys and no Kubernetes."""
+"""A Debian cloud image: GRUB, cloud-init, Ubuntu's services, no keys and no Kubernetes."""
 
 import struct
 from pathlib import Path
@@ -8,14 +8,15 @@ from kubefault.host import programs
 from kubefault.host.cache import cached
 from kubefault.host.digests import file_sha256
 
-EXTRA = ["cloud-init", "e2fsprogs", "grub-pc-bin", "netplan.io"]
+EXTRA = ["cloud-init", "e2fsprogs", "grub-pc-bin", "grub2-common", "netplan.io"]
+AS_ON_UBUNTU = ["systemd-resolved", "systemd-timesyncd", "unattended-upgrades"]
 SECTOR, PARTITION_START = 512, 2048
 
 
 def published_image():
     """A folder with `debian.img` and its `SHA256SUMS`."""
     files = Path(__file__).with_name("root")
-    system = debian_system("debian-cloud", "trixie", [*PACKAGES, *EXTRA], files)
+    system = debian_system("debian-cloud", "trixie", [*PACKAGES, *EXTRA, *AS_ON_UBUNTU], files)
 
     def build(folder):
         head, image = folder / "head.raw", folder / "debian.img"
