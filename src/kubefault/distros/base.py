@@ -23,6 +23,8 @@ class Distro(ABC):
     scripts: ClassVar[Path] = PROVISIONING
     # Shell functions for set-up steps: `add_kubelet_flags` and `ensure_kubelet_config`.
     library: ClassVar[Path]
+    # Runs on each node once the lab has set its clock, to mend what the step would confuse.
+    after_clock_step: ClassVar[Path | None] = None
     # Set-up steps and `explore` ask for these, never for a name.
     capabilities: ClassVar[frozenset[str]] = frozenset()
     # A scenario that allows this distro allows that one too.

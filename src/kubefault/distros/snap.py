@@ -10,6 +10,7 @@ from kubefault.node.layout import Layout, RuntimeLayout
 
 class SnapDistro(Distro):
     library = Path(__file__).with_suffix(".sh")
+    after_clock_step = Path(__file__).with_name("snap-clock.sh")
     capabilities = frozenset({"snap"})
     only_runtime = "containerd"
     finder = Path(__file__).with_name("find-snap.sh")

@@ -37,8 +37,9 @@ class Cluster:
         # The first command after a restore is slow, and would set the clock late by as much.
         for node in self.nodes.values():
             node.must("date")
+        mending = script.read_text() if (script := self.distro.after_clock_step) else ""
         for node in self.nodes.values():
-            node.must(f"date --set=@{time.time():.3f}")
+            node.must(f"date --set=@{time.time():.3f}\n{mending}")
 
     def keep(self) -> KeptLab:
         """Leave the machines running, after `close` and after this process."""
