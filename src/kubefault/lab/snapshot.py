@@ -16,6 +16,7 @@ from kubefault.host import environment
 from kubefault.host.cache import cached
 from kubefault.judge.history import SetupRan
 from kubefault.lab.cluster import Cluster
+from kubefault.lab.cni_tokens import prolong_cni_tokens
 from kubefault.lab.evidence import showing_logs_on_error
 from kubefault.lab.needs import ensure_guest_can_fetch, ensure_needs_are_met
 from kubefault.lab.readiness import wait_until_ready
@@ -157,9 +158,10 @@ def os_named(pretty_name: str) -> str:
 def _settle(cluster: Cluster) -> None:
     with stage("waiting for each node to run a pod"):
         wait_until_ready(cluster)
-    cluster.api.close()
     for node in cluster.nodes.values():
+        prolong_cni_tokens(node, cluster.api, _LIFETIME_SECONDS)
         node.must("sync")  # a power cut is to lose the trial's writes, not the lab's
+    cluster.api.close()
 
 
 def _number(version: str) -> str:

@@ -105,6 +105,9 @@ class Api:
         except httpx.HTTPError as error:
             raise ApiError(f"the API server is not ready: {error}") from error
 
+    def create(self, path: str, body: Json) -> Json:
+        return self._request("POST", path, json=body)
+
     def delete(self, path: str) -> None:
         self._request("DELETE", path)
 
