@@ -53,8 +53,6 @@ adjust() {
     ensure_line "$data/args/kube-apiserver" --watch-cache=false
     # Otherwise any change of address deletes every container.
     touch "$data/var/lock/no-cert-reissue"
-    # Tracks before 1.28 lack the fix that `shim_path: current` stands for.
-    ensure_line "$data/args/containerd-env" 'PATH=/snap/microk8s/current/bin:$PATH'
     for variable in $(proxy_variables); do
         ensure_line "$data/args/containerd-env" "$variable"
     done

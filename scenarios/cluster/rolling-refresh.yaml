@@ -7,7 +7,8 @@ variants:
   revision:
     lab: {shim_path: revision}
     reproduces:
-      - runtime: <2.0
+      - &twice
+        runtime: <2.0
         checks: [one-writer-a-node, no-leftovers]
         shows:
           all:
@@ -26,6 +27,10 @@ variants:
             - {event: SandboxChanged, object: *writers}
   current:
     lab: {shim_path: current}
+  # Skipped on labsnap. MicroK8s has the fix from 1.28: that is read from its source, and not observed.
+  shipped:
+    lab: {shim_path: shipped}
+    reproduces: {<<: *twice, kubernetes: <1.28}
 steps:
   - apply:
       apiVersion: apps/v1

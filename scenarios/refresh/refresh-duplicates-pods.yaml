@@ -8,7 +8,8 @@ variants:
     lab: {shim_path: revision}
     marks: [smoke]
     reproduces:
-      - runtime: <2.0
+      - &twice
+        runtime: <2.0
         checks: [one-writer, same-processes, port-is-free, no-leftovers]
         shows:
           all:
@@ -26,6 +27,10 @@ variants:
   current:
     lab: {shim_path: current}
     marks: [smoke]
+  # Skipped on labsnap. MicroK8s has the fix from 1.28: that is read from its source, and not observed.
+  shipped:
+    lab: {shim_path: shipped}
+    reproduces: {<<: *twice, kubernetes: <1.28}
 steps:
   - pod:
       name: writer

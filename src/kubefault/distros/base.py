@@ -33,6 +33,8 @@ class Distro(ABC):
     only_runtime: ClassVar[str] = ""
     # What comes with it, so that no other build or release can be chosen.
     fixed_components: ClassVar[tuple[str, ...]] = ()
+    # The `shim_path` that it has by itself.
+    shim_path: ClassVar[str] = "current"
     needs_network: ClassVar[bool] = False
     # The folder of a payload that stands in for `own_download`.
     handed_in_as: ClassVar[str] = "bin"

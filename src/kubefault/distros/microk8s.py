@@ -16,6 +16,7 @@ class Microk8s(SnapDistro):
     name = "microk8s"
     handed_in_as = "snaps"
     fixed_components = COMPONENTS
+    shim_path = "shipped"
     needs_network = True
     issue_form = Path(__file__).with_name("microk8s-issue.md.jinja")
     cni = "MicroK8s's own CNI"

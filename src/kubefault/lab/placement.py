@@ -76,10 +76,8 @@ def _obstacle(lab: Requirements, spec: LabSpec) -> str:
     if spec.runtime in parts.distro.fixed_components and (lab.runtime or lab.oci_runtime):
         return f"chooses its runtime, and {spec.distro} brings its own"
     for step in spec.steps:
-        if step.needs and step.needs not in parts.capabilities:
-            return (
-                f"{step.key} needs a lab with {step.needs}, not {spec.distro} with {spec.runtime}"
-            )
+        if need := step.unmet_need(parts):
+            return f"{step.key} needs a lab with {need}, not {spec.distro} with {spec.runtime}"
     return ""
 
 

@@ -68,7 +68,8 @@ class LabSpec:
     def steps(self) -> list[SetupStep[Any]]:
         """In the order in which they run."""
         steps = [RuntimeRelease(self.runtime_version), OciRuntime(self.oci_runtime), *self.setup]
-        due = [step for step in steps if not step.changes_nothing]
+        parts = self.parts
+        due = [step for step in steps if not (step.changes_nothing or step.is_moot_on(parts))]
         return sorted(due, key=lambda step: SETUP_STEPS.index(type(step)))
 
     @property

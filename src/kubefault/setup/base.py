@@ -76,6 +76,13 @@ class SetupStep(RootModel[T], Generic[T]):
     def changes_nothing(self) -> bool:
         return not self.root
 
+    def is_moot_on(self, parts: Parts) -> bool:
+        """Such a lab is that way already."""
+        return False
+
+    def unmet_need(self, parts: Parts) -> str:
+        return "" if self.needs in parts.capabilities else self.needs
+
     @property
     def summary(self) -> Any:
         """For reports, so with no path of the host in it."""

@@ -7,7 +7,7 @@ from pydantic import AfterValidator
 
 from kubefault.runtimes import containerd_config
 from kubefault.schema import FreeForm, problem
-from kubefault.setup.base import Inputs, SetupStep, UsersFiles
+from kubefault.setup.base import Inputs, Parts, SetupStep, UsersFiles
 
 
 class ContainerdConfig(SetupStep[Annotated[FreeForm, AfterValidator(containerd_config.checked)]]):
@@ -39,10 +39,15 @@ class CgroupDriver(SetupStep[Literal["systemd", "cgroupfs"]]):
         return {"DRIVER": self.root}
 
 
-class ShimPath(SetupStep[Literal["revision", "current"]]):
+class ShimPath(SetupStep[Literal["revision", "current", "shipped"]]):
     key = "shim_path"
     needs = "snap"
 
-    @property
-    def changes_nothing(self) -> bool:
-        return self.root == "current"
+    def is_moot_on(self, parts: Parts) -> bool:
+        return self.root == parts.distro.shim_path
+
+    def unmet_need(self, parts: Parts) -> str:
+        return "a published snap" if self.root == "shipped" else super().unmet_need(parts)
+
+    def environment(self) -> dict[str, str]:
+        return {"FIRST": self.root}
