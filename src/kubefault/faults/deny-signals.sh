@@ -105,9 +105,14 @@ container_label() {
     fail "the pod's containers have no profile to replace"
 }
 
-# It is runc or crun that signals a container, and from AppArmor 4 it has a label of its own.
+# It is runc or crun that signals a container. From AppArmor 4 the system's own has a label, and a
+# snap's has none. The sandbox, which is a pod's oldest process, has the label of the one that ran.
 runtime_label() {
-    if is_loaded "$OCI_RUNTIME"; then echo "$OCI_RUNTIME"; else echo unconfined; fi
+    local cgroup sandbox
+    cgroup=$(pod_cgroup "$POD_UID")
+    read -r sandbox < <(ps -o pid= --sort=start_time,pid -p "$(cat "$cgroup"/*/cgroup.procs | paste -sd,)") ||
+        fail "the pod has no process"
+    label_of "$sandbox"
 }
 
 peer_label() {
