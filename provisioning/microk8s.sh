@@ -62,11 +62,30 @@ adjust() {
 [plugins."io.containerd.grpc.v1.cri".containerd.runtimes.runc.options]
   SystemdCgroup = false
 EOF
-    # Unless this file exists, kubelite writes it when cpuset is missing, and restarts the snap.
-    updated /etc/systemd/system/snap.microk8s.daemon-kubelite.service.d/delegate.conf \
-        <<<'# Empty, so that MicroK8s does not repair a fault.' || true
-    systemctl daemon-reload
     snap restart microk8s
+}
+
+# rolled_out KIND/NAME
+rolled_out() {
+    /snap/microk8s/current/kubectl --kubeconfig "$data/credentials/client.config" -n kube-system \
+        rollout status --timeout 30s "$1" &>/dev/null
+}
+
+# The snap applies its CNI and its DNS add-on some time after it has started.
+await_addons() {
+    wait_until 900 rolled_out daemonset/calico-node
+    if grep -qs 'name: dns' /var/snap/microk8s/common/etc/launcher/*; then
+        wait_until 900 rolled_out deployment/coredns
+    fi
+}
+
+# If cpuset is missing and this file is too, kubelite writes it and restarts the snap. An install
+# on a kernel before 6.1 may need that repair, so it is turned off only once pods run.
+turn_off_the_repair() {
+    local file=/etc/systemd/system/snap.microk8s.daemon-kubelite.service.d/delegate.conf
+    [[ ! -e $file ]] || return 0
+    updated "$file" <<<'# Empty, so that MicroK8s does not repair a fault.'
+    systemctl daemon-reload
 }
 
 ensure_packages "${TOOLS[@]}"
@@ -78,8 +97,8 @@ if [[ ! -e /var/lib/kubefault/microk8s.snap ]]; then
 fi
 import_images '*.tar' 'workload/*.tar'
 if [[ ! -e $data/var/lock/clustered.lock ]]; then
-    # 1.27 exits 0 even if it gave up. The join, or the first pod, fails then.
-    "$microk8s" status --wait-ready --timeout 900 >/dev/null
+    await_addons
+    turn_off_the_repair
     if ((NODE == 1)); then
         use_kubeconfig "$data/credentials/client.config"
         ((NODES == 1)) || "$microk8s" add-node --token "$JOIN_TOKEN" --token-ttl 86400 >/dev/null

@@ -14,6 +14,11 @@ add_kubelet_flags() {
     printf '\nKUBELET_EXTRA_ARGS="%s"\n' "$words" >>$file
 }
 
+# ensure_kubelet_config FLAG...
 ensure_kubelet_config() {
+    local flag
     [[ -e $KUBELET_CONFIG_FILE ]] || die "the kubelet has no $KUBELET_CONFIG_FILE"
+    for flag; do
+        sed -Ei "s/([\" ])$flag=[^\" ]*/\1/g" "$KUBELET_ROOT/kubeadm-flags.env"
+    done
 }

@@ -13,9 +13,14 @@ add_kubelet_flags() {
     add_args kubelet "$@"
 }
 
-# MicroK8s has only flags, and with a file the kubelet's default for authorization changes.
+# ensure_kubelet_config FLAG...: MicroK8s has only flags, and a file changes the default for authorization.
 ensure_kubelet_config() {
+    local flag
+    for flag; do
+        sed -Ei "/^$flag([= ]|$)/d" "/var/snap/$SNAP_PACKAGE/current/args/kubelet"
+    done
     [[ ! -e $KUBELET_CONFIG_FILE ]] || return 0
-    printf 'apiVersion: kubelet.config.k8s.io/v1beta1\nkind: KubeletConfiguration\n' >"$KUBELET_CONFIG_FILE"
-    add_kubelet_flags "--config=$KUBELET_CONFIG_FILE" --authorization-mode=AlwaysAllow
+    printf '%s\n' 'apiVersion: kubelet.config.k8s.io/v1beta1' 'kind: KubeletConfiguration' \
+        'authorization: {mode: AlwaysAllow}' >"$KUBELET_CONFIG_FILE"
+    add_kubelet_flags "--config=$KUBELET_CONFIG_FILE"
 }

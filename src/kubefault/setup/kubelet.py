@@ -1,6 +1,8 @@
 """The settings of the kubelet, and of kubeadm."""
 
 import json
+import re
+from collections.abc import Iterator
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator
@@ -15,6 +17,17 @@ _OF_THE_MACHINE = """
     tlsPrivateKeyFile
 """.split()  # noqa: SIM905
 
+# The kubelet's flags that are not a key's own name with hyphens.
+_FLAG_OF = {
+    "authentication.anonymous.enabled": "anonymous-auth",
+    "authentication.webhook.enabled": "authentication-token-webhook",
+    "authentication.x509.clientCAFile": "client-ca-file",
+    "logging.verbosity": "v",
+    "reservedSystemCPUs": "reserved-cpus",
+    "staticPodPath": "pod-manifest-path",
+}
+_WORD_BREAK = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|\.")
+
 Flag = Annotated[str, matching(r"-.+", "a flag, such as --v=4")]
 
 
@@ -24,6 +37,18 @@ def _flags(value: Any) -> Any:
         spelt = {str(name).removeprefix("--"): as_text(meaning_of(v)) for name, v in value.items()}
         return [f"--{name}={text}" for name, text in spelt.items()]
     return words(value)
+
+
+def _rival_flags(config: dict[str, Any], parent: str = "") -> Iterator[str]:
+    """Those that would win over these settings, if the distro passed them."""
+    for key, value in config.items():
+        # Gates from a flag are merged with the file's. A key such as `memory.available` is data.
+        if key == "featureGates" or not re.fullmatch(r"[A-Za-z0-9]+", key):
+            continue
+        path = f"{parent}{key}"
+        yield f"--{_FLAG_OF.get(path) or _WORD_BREAK.sub('-', path).lower()}"
+        if isinstance(value, dict):
+            yield from _rival_flags(value, f"{path}.")
 
 
 def _portable(document: Any) -> Any:
@@ -44,6 +69,12 @@ class KubeletConfig(SetupStep[FreeForm]):
             if isinstance(document, dict) and document.get("kind", kind) == kind:
                 return _portable(document)
         raise problem(f"{value} has no {kind}")
+
+    def environment(self) -> dict[str, str]:
+        return {
+            "RIVAL_FLAGS": " ".join(_rival_flags(self.root)),
+            "RESOLV_CONF": str(self.root.get("resolvConf") or ""),
+        }
 
     def inputs(self) -> Inputs:
         return {"patch.json": json.dumps(self.root, indent=1).encode()}
