@@ -4,6 +4,8 @@ A container is live if the runtime has a task for it and the API still has its p
 runs without the API, so it also counts if the API has never heard of it.
 """
 
+import ipaddress
+import json
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -41,7 +43,7 @@ def parse_installed(node: str, output: str) -> Installed:
 
 def find_leftovers(node: str, output: str, history: History) -> list[Leftover]:
     """Read the census script's output against the pods that the history knows."""
-    census = _Census(output, history)
+    census = _Census(node, output, history)
     found = [*census.of_processes(), *census.of_pods(), *census.of_networks()]
     return [
         Leftover(kind=kind, node=node, what=what, pod=census.names.get(uid, uid) or None)
@@ -50,7 +52,8 @@ def find_leftovers(node: str, output: str, history: History) -> list[Leftover]:
 
 
 class _Census:
-    def __init__(self, output: str, history: History) -> None:
+    def __init__(self, node: str, output: str, history: History) -> None:
+        self._node = node
         self._rows = _rows(output)
         self._processes = parse_processes(output)
 
@@ -115,9 +118,11 @@ class _Census:
         for row in self._rows["veth"]:
             peer = re.search(r"link-netns (\S+)", row)
             name = re.split(r"[:@]", row)[1].strip()
-            if "master" in row and (netns := peer[1] if peer else "") not in in_use:
+            is_a_pods = "master" in row or name.startswith("cali")
+            if is_a_pods and (netns := peer[1] if peer else "") not in in_use:
                 yield "veth", name, abandoned.get(netns, "")
-        for address, *sandbox in map(str.split, self._rows["lease"]):
+        calico = [lease for row in self._rows["calico"] for lease in _calico_leases(row, self._node)]
+        for address, *sandbox in [*map(str.split, self._rows["lease"]), *calico]:
             if not self._live.intersection(sandbox):
                 yield "lease", address, self._pod_of.get("".join(sandbox), "")
         for row in self._rows["port"]:
@@ -128,6 +133,17 @@ class _Census:
 
     def _has_orphan_parent(self, parent: int) -> bool:
         return parent in self._orphans and not self._orphans[parent].is_shim
+
+
+def _calico_leases(blocks: str, node: str) -> Iterator[list[str]]:
+    """Each address that a pod was given on this node, with the ID of its sandbox."""
+    for block in (item["spec"] for item in json.loads(blocks)["items"]):
+        addresses = ipaddress.ip_network(block["cidr"])
+        for address, index in zip(addresses, block["allocations"], strict=False):
+            owner = block["attributes"][index] if index is not None else {}
+            about = owner.get("secondary") or {}
+            if about.get("node") == node and "pod" in about:
+                yield [str(address), owner["handle_id"].rpartition(".")[2]]
 
 
 def _rows(output: str) -> dict[str, list[str]]:
