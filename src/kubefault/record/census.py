@@ -121,7 +121,9 @@ class _Census:
             is_a_pods = "master" in row or name.startswith("cali")
             if is_a_pods and (netns := peer[1] if peer else "") not in in_use:
                 yield "veth", name, abandoned.get(netns, "")
-        calico = [lease for row in self._rows["calico"] for lease in _calico_leases(row, self._node)]
+        calico = [
+            lease for row in self._rows["calico"] for lease in _calico_leases(row, self._node)
+        ]
         for address, *sandbox in [*map(str.split, self._rows["lease"]), *calico]:
             if not self._live.intersection(sandbox):
                 yield "lease", address, self._pod_of.get("".join(sandbox), "")
