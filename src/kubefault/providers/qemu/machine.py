@@ -3,13 +3,15 @@
 import asyncio
 import re
 import secrets
+import shutil
 import socket
 import subprocess
 import tempfile
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 from qemu.qmp import QMPClient, QMPError
 
@@ -70,8 +72,8 @@ class QemuMachine:
         capability = {"capability": "x-ignore-shared", "state": True}
         self._ask("migrate-set-capabilities", capabilities=[capability])
         if devices is not None:
-            with devices.open("rb") as state:
-                self._migrate("migrate-incoming", state)
+            with self._migrating("migrate-incoming", devices) as link:
+                link.sendall(devices.read_bytes())
 
     def run(self) -> None:
         self._ask("cont")
@@ -86,8 +88,12 @@ class QemuMachine:
         self._ask("stop")
 
     def save(self, devices: Path) -> None:
-        with devices.open("wb") as state:
-            self._migrate("migrate", state)
+        with (
+            self._migrating("migrate", devices) as link,
+            link.makefile("rb") as state,
+            devices.open("wb") as file,
+        ):
+            shutil.copyfileobj(state, file)
 
     def console(self) -> str:
         self._output.seek(0)
@@ -123,10 +129,20 @@ class QemuMachine:
             self._loop.close()
             self._control_link.close()
 
-    def _migrate(self, command: str, state: IO[bytes]) -> None:
-        self._control.send_fd_scm(state.fileno())
-        self._ask("getfd", fdname="state")
-        self._ask(command, uri="fd:state")
+    @contextmanager
+    def _migrating(self, command: str, devices: Path) -> Iterator[socket.socket]:
+        """Over a socket, because QEMU 11 refuses a file's descriptor, and 7.2 has no `file:`."""
+        link, qemu_end = socket.socketpair()
+        with link:
+            with qemu_end:
+                self._control.send_fd_scm(qemu_end.fileno())
+            self._ask("getfd", fdname="state")
+            self._ask(command, uri="fd:state")
+            link.settimeout(_CONTROL_SECONDS)
+            try:
+                yield link
+            except OSError as error:
+                raise LabError(f"QEMU's {command} of {devices} failed: {error}") from error
         deadline = time.monotonic() + _CONTROL_SECONDS
         while (progress := self._ask("query-migrate")).get("status") != "completed":
             if progress.get("status") == "failed" or time.monotonic() > deadline:
