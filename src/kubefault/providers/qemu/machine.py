@@ -51,7 +51,7 @@ class QemuMachine:
             *(programs.find(QEMU), "-name", name, *arguments),
             *("-S", "-nodefaults", "-display", "none", "-serial", "stdio"),
             *("-chardev", f"socket,id=control,fd={qemu_end.fileno()}"),
-            *("-mon", "chardev=control,mode=control"),
+            *("-qmp", "chardev:control"),
         ]
         with qemu_end:
             # In a session of its own, so that after Ctrl-C the logs can still be gathered.
