@@ -8,7 +8,7 @@ from pathlib import Path
 
 from kubefault.errors import LabError
 from kubefault.guests.systems import ARCHITECTURE
-from kubefault.host.cache import cached
+from kubefault.host.cache import build_of, cached
 from kubefault.progress import log, stage
 from kubefault.providers.qemu.machine import QemuMachine, qemu_version
 from kubefault.providers.qemu.media import BootMedia, escaped
@@ -19,6 +19,8 @@ ARGUMENTS = {
     "kvm": ["-accel", "kvm", "-cpu", "host"],
 }
 
+_CPU_INFO = Path("/proc/cpuinfo")
+_CPU_FACT = re.compile(r"^(?:vendor_id|cpu family|model|stepping|flags)\s*:.*", re.MULTILINE)
 _PROBE_SECONDS = 15
 _USER_SPACE = re.compile(r"Run /\S*init as init process|systemd\[1\]")
 
@@ -37,6 +39,11 @@ def choose_accelerator(wanted: str, media: BootMedia) -> str:
     return "tcg"
 
 
+def cpu_identity(accelerator: str) -> list[str]:
+    """Under KVM a guest sees the host's CPU, and its saved state is of no use on another."""
+    return sorted(set(_CPU_FACT.findall(_CPU_INFO.read_text()))) if accelerator == "kvm" else []
+
+
 def _kvm_obstacle(media: BootMedia, *, afresh: bool) -> str:
     if not os.access("/dev/kvm", os.R_OK | os.W_OK):
         return "this user cannot open /dev/kvm"
@@ -46,7 +53,10 @@ def _kvm_obstacle(media: BootMedia, *, afresh: bool) -> str:
             if _kernel_boots(media):
                 (folder / "works").touch()
 
-    answer = cached("kvm-probe", [platform.node(), platform.release(), qemu_version()], probe)
+    host = [platform.node(), platform.release(), qemu_version(), *cpu_identity("kvm")]
+    # Not `media.identity`, which would ask again for each version of Kubernetes.
+    guest = [build_of(media.disk.parent), *media.boot_arguments("kvm")]
+    answer = cached("kvm-probe", [*host, *guest], probe)
     if afresh and not (answer / "works").exists():
         probe(answer)  # a busy host may have failed the first try
     return "" if (answer / "works").exists() else "a guest does not boot under this host's KVM"

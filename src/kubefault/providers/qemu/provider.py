@@ -18,7 +18,7 @@ from kubefault.host.resources import GB
 from kubefault.node.node import node_name
 from kubefault.progress import log, stage
 from kubefault.providers.base import Fleet, Machines
-from kubefault.providers.qemu.accelerator import ARGUMENTS, choose_accelerator
+from kubefault.providers.qemu.accelerator import ARGUMENTS, choose_accelerator, cpu_identity
 from kubefault.providers.qemu.fleet import QemuFleet
 from kubefault.providers.qemu.machine import qemu_version
 from kubefault.providers.qemu.media import escaped, media_for
@@ -67,7 +67,7 @@ class QemuProvider:
         hardware = [self._version, self.accelerator, str(self._hardware), *self._nodes]
         origin = build_of(parent) if parent else self._media.identity
         booted_with = self._media.boot_arguments(self.accelerator)
-        identity = [*hardware, origin, *booted_with, *inputs]
+        identity = [*hardware, *cpu_identity(self.accelerator), origin, *booted_with, *inputs]
         room = (self._hardware.memory * 2**20 + GB) * len(self._nodes)
         try:
             return cached(name, identity, build, room=room)

@@ -21,7 +21,7 @@ from kubefault.host.environment import setting, settings_on_loopback, subnet
 from kubefault.node.node import node_name
 from kubefault.progress import log, stage
 from kubefault.providers.base import Fleet, Machines
-from kubefault.providers.qemu.accelerator import choose_accelerator
+from kubefault.providers.qemu.accelerator import choose_accelerator, cpu_identity
 from kubefault.providers.qemu.media import media_for
 from kubefault.providers.vagrant.driver import Driver
 from kubefault.providers.vagrant.fleet import VagrantFleet
@@ -70,7 +70,9 @@ class VagrantProvider:
         parent: Path | None = None,
     ) -> Path:
         origin = build_of(parent) if parent else json.dumps(self._settings)
-        label = digest([origin, LAB / "Vagrantfile", name, *inputs])
+        label = digest(
+            [origin, *cpu_identity(self.accelerator), LAB / "Vagrantfile", name, *inputs]
+        )
 
         def build(folder: Path) -> None:
             driver = self._driver(_Record.of(parent).machines if parent else label)
