@@ -96,7 +96,11 @@ def _unpack_binaries(record: RepoDataRecord, folder: Path) -> None:
         raise LabError(f"cannot fetch {record.file_name}: {error!r}") from error
     if record.sha256 is None or file_sha256(package) != record.sha256.hex():
         raise LabError(f"{record.file_name} does not match the SHA-256 in the channel's index")
-    (extract if package.suffix == ".conda" else extract_tar_bz2)(package, unpacked)
+    if package.suffix == ".conda":
+        extract(package, unpacked)
+    else:
+        with package.open("rb") as content:  # its annotations say paths, which it refuses
+            extract_tar_bz2(content, str(unpacked))  # type: ignore[arg-type]
     for binary in (unpacked / "bin").iterdir():
         binary.rename(folder / binary.name)
     shutil.rmtree(unpacked)
