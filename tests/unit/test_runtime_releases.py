@@ -8,7 +8,7 @@ import tarfile
 import pytest
 
 from kubefault.errors import LabError
-from kubefault.guests import debian
+from kubefault.guests import debian, debian_packages
 from kubefault.guests.systems import ARCHITECTURE, Guest
 from kubefault.host.archive import add_bytes
 from kubefault.runtimes.containerd import RELEASE_SCRIPT, Containerd
@@ -78,6 +78,19 @@ def test_the_host_fetches_a_release_once_and_can_run_it(archives):
     archives["2.1.9"].unlink()
     assert Containerd().programs("2.1.9") == first
     assert os.access(first / "containerd", os.X_OK)
+
+
+def test_another_architecture_gets_its_own_archive_and_none_of_debians(archives, monkeypatch):
+    usual = Containerd().programs("2.1.9")
+    monkeypatch.setattr(debian, "build_obstacle", lambda: "")
+    monkeypatch.setattr(debian_packages, "unpacked", lambda *_: pytest.fail("asked Debian"))
+    file = archives["2.1.9"].with_name("containerd-2.1.9-linux-arm64.tar.gz")
+    with tarfile.open(file, "w:gz") as archive:
+        add_bytes(archive, "bin/containerd", b"for arm64")
+    checksum = hashlib.sha256(file.read_bytes()).hexdigest()
+    file.with_name(f"{file.name}.sha256sum").write_text(f"{checksum}  {file.name}\n")
+    assert (Containerd().programs("2.1.9", "arm64") / "containerd").read_text() == "for arm64"
+    assert (usual / "containerd").read_text() == "2.1.9"
 
 
 def test_a_stock_guest_can_have_every_final_release():

@@ -8,6 +8,7 @@ from typing import ClassVar, Literal
 
 from kubefault.judge.selection import Selection
 from kubefault.node.layout import Layout
+from kubefault.node.node import Node
 from kubefault.schema import Model, as_text
 
 Phase = Literal["prepare", "inject", "landed", "witness", "undo"]
@@ -42,9 +43,13 @@ class Fault(Model):
     reboots: ClassVar[bool] = False
     moves_clock: ClassVar[bool] = False
 
-    def uploads(self) -> dict[str, Path]:
+    def uploads(self, node: Node) -> dict[str, Path]:
         """Files of the host, by the names that they get in $STATE."""
         return {}
+
+    def replaces(self) -> list[str]:
+        """The components of the node that it puts others in the place of."""
+        return []
 
     def scripts(self) -> dict[Phase, str]:
         text = "\n".join(path.read_text() for path in (_LIBRARY, *self.helpers, self.script))

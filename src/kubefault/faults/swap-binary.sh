@@ -13,7 +13,8 @@ fetch_program() {
 }
 
 prepare() {
-    program_path >"$STATE/path" || fail "cannot find the node's $COMPONENT"
+    program_path >"$STATE/path" ||
+        fail "cannot find the node's $COMPONENT: it is not running, or not a program of its own"
     if [[ -n $FILE ]]; then
         cp -- "$FILE" "$STATE/program"
     elif [[ ! -e $STATE/program ]]; then

@@ -7,7 +7,8 @@ from pydantic import Field, model_validator
 
 from kubefault.faults.base import Fault, Target
 from kubefault.faults.paths import NodePath, resolved
-from kubefault.guests.conda import kubernetes_binaries
+from kubefault.guests.kubelets import kubelet_for
+from kubefault.node.node import Node
 from kubefault.node.programs import PROGRAMS_SCRIPT, Component
 from kubefault.runtimes import known_runtimes
 from kubefault.runtimes.containerd import RELEASE_SCRIPT
@@ -38,14 +39,18 @@ class SwapBinary(Fault):
             raise problem(f"{self.version!r} is not a release, such as 1.31.4", "version")
         return self
 
-    def uploads(self) -> dict[str, Path]:
+    def uploads(self, node: Node) -> dict[str, Path]:
         if not self.version:
             return {}
+        architecture = node.must("dpkg --print-architecture").strip()
         if self.component == "kubelet":
-            return {"program": kubernetes_binaries(self.version) / "kubelet"}
+            return {"program": kubelet_for(self.version, architecture)}
         runtime = known_runtimes()[self.component]
-        folder = runtime.programs(self.version)
+        folder = runtime.programs(self.version, architecture)
         return {"program": folder / runtime.layout.process, "shim": folder / runtime.layout.shim}
+
+    def replaces(self) -> list[str]:
+        return [self.component]
 
     def environment(self, target: Target) -> dict[str, str]:
         return super().environment(target) | {"FILE": resolved(self.file or "", target.layout)}

@@ -34,7 +34,7 @@ class Injection:
     def inject(self, *, setup: bool) -> None:
         """Raises unless `landed` is false before and true after."""
         self.node.must('mkdir -p "$STATE" && : >"$STATE/notes"', env=self._environment)
-        for name, file in self.fault.uploads().items():
+        for name, file in self.fault.uploads(self.node).items():
             self.node.upload(file, f"{self._environment['STATE']}/{name}")
         if self.fault.moves_clock:
             self._observer.clocks.distrust()

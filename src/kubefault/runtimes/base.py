@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from pathlib import Path
 from typing import ClassVar
 
-from kubefault.guests.systems import Guest
+from kubefault.guests.systems import ARCHITECTURE, Guest
 from kubefault.host.download import Download
 from kubefault.node.layout import RuntimeLayout
 
@@ -43,7 +43,7 @@ class Runtime(ABC):
         """Those that this guest can be given, oldest first."""
 
     @abstractmethod
-    def programs(self, version: str) -> Path:
+    def programs(self, version: str, architecture: str = ARCHITECTURE.debian) -> Path:
         """A folder on the host with that release's programs. A bare minor means its newest."""
 
     @abstractmethod

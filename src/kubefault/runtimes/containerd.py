@@ -5,6 +5,7 @@ import shlex
 import tarfile
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from kubefault.errors import LabError
@@ -51,14 +52,19 @@ class Containerd(Runtime):
         found = dict(_debians()) if guest.is_built_here else self._upstreams()
         return sorted(found, key=version_key)
 
-    def programs(self, version: str) -> Path:
+    def programs(self, version: str, architecture: str = ARCHITECTURE.debian) -> Path:
         others = []
-        for release, folder in () if debian.build_obstacle() else _debians():
+        has_debians = architecture == ARCHITECTURE.debian and not debian.build_obstacle()
+        for release, folder in _debians() if has_debians else ():
             if in_range(release, version):
                 return folder
             others.append(release)
         try:
-            built = cached(f"containerd-{version}", [], lambda to: self._unpack(version, to))
+            built = cached(
+                f"containerd-{version}",
+                [architecture],
+                partial(self._unpack, version, architecture),
+            )
         except LabError as error:
             raise LabError(
                 f"{error}\nDebian has {', '.join(others)}." if others else error
@@ -66,7 +72,10 @@ class Containerd(Runtime):
         return built / "bin"
 
     def download(self, version: str) -> Download:
-        return self._tags if version.count(".") == 1 else self._sums_of(version)
+        # Before the guest is up, so any architecture's file has to do.
+        return (
+            self._tags if version.count(".") == 1 else self._sums_of(version, ARCHITECTURE.debian)
+        )
 
     @property
     def _source(self) -> str:
@@ -79,8 +88,8 @@ class Containerd(Runtime):
             "the list of containerd's releases", url, "set KUBEFAULT_CONTAINERD_RELEASES"
         )
 
-    def _sums_of(self, version: str) -> Download:
-        file = f"containerd-{version}-linux-{ARCHITECTURE.debian}.tar.gz.sha256sum"
+    def _sums_of(self, version: str, architecture: str) -> Download:
+        file = f"containerd-{version}-linux-{architecture}.tar.gz.sha256sum"
         url = f"{self._source}/releases/download/v{version}/{file}"
         return replace(self._tags, what=f"containerd {version}", url=url)
 
@@ -89,9 +98,9 @@ class Containerd(Runtime):
             re.findall(r"refs/tags/v(\d+\.\d+\.\d+)$", text_if_any(self._tags), re.MULTILINE)
         )
 
-    def _unpack(self, wanted: str, folder: Path) -> None:
+    def _unpack(self, wanted: str, architecture: str, folder: Path) -> None:
         version = wanted if wanted.count(".") == 2 else newest_of(wanted, self._upstreams())
-        sums = self._sums_of(version or wanted)
+        sums = self._sums_of(version or wanted, architecture)
         if not (checksum := version and re.match(r"[0-9a-f]{64}\b", text_if_any(sums))):
             raise LabError(f"{self._source} has no release {wanted}")
         archive = folder / "release.tar.gz"
