@@ -39,6 +39,21 @@ def test_a_list_of_versions_gives_one_test_each(add_scenario, collected):
     ]
 
 
+def test_a_swap_of_what_the_distro_brings_is_skipped_before_anything_boots(project):
+    scenario = """
+        kubefault: 1
+        summary: Another kubelet.
+        steps:
+          - {fault: swap-binary, component: kubelet, version: 1.31.4}
+          - {check: up, always: {shell: uptime}, for: 8s}
+        """
+    project.makefile(".yaml", swap=scenario)
+    result = project.runpytest("--lab-distro=microk8s", "--setup-only", "-rs")
+    result.assert_outcomes(skipped=1)
+    assert "replaces the kubelet, and microk8s brings its own" in result.stdout.str()
+    project.runpytest("--lab-distro=labsnap", "--setup-only").assert_outcomes(skipped=0)
+
+
 def test_repeats_are_numbered(project, add_scenario, collected):
     add_scenario()
     project.makepyfile("import pytest\n@pytest.mark.lab\ndef test_it(lab): pass")

@@ -26,14 +26,17 @@ class Placement:
 
 
 def placements(
-    lab: Requirements, asked: Mapping[str, str], binaries: Mapping[str, Path] | None = None
+    lab: Requirements,
+    asked: Mapping[str, str],
+    binaries: Mapping[str, Path] | None = None,
+    replaced: Sequence[str] = (),
 ) -> list[Placement]:
     """One for each version of Kubernetes and of the runtime that the user has asked for."""
     node = lab.after(project_setup(Path(asked["setup"]))) if "setup" in asked else lab
     own = (OwnBinaries(dict(binaries)),) if binaries else ()
     lists = (asked.get(setting, "").split(",") for setting in ("kubernetes", "runtime"))
     specs = (_spec(lab, node, asked, *versions) for versions in product(*lists))
-    return [Placement(replace(s, setup=s.setup + own), _obstacle(lab, s)) for s in specs]
+    return [Placement(replace(s, setup=s.setup + own), _obstacle(lab, s, replaced)) for s in specs]
 
 
 def _spec(
@@ -63,7 +66,7 @@ def _spec(
     )
 
 
-def _obstacle(lab: Requirements, spec: LabSpec) -> str:
+def _obstacle(lab: Requirements, spec: LabSpec, replaced: Sequence[str]) -> str:
     for setting in (*choices(), "kubernetes"):
         if not lab.allows(setting, value := getattr(spec, setting)):
             return f"needs {setting} {' or '.join(getattr(lab, setting))}, not {value}"
@@ -75,6 +78,8 @@ def _obstacle(lab: Requirements, spec: LabSpec) -> str:
         return f"needs {DEFAULT_RUNTIME} {' or '.join(lab.runtime)}, not {chosen}"
     if spec.runtime in parts.distro.fixed_components and (lab.runtime or lab.oci_runtime):
         return f"chooses its runtime, and {spec.distro} brings its own"
+    if fixed := set(replaced).intersection(parts.distro.fixed_components):
+        return f"replaces the {min(fixed)}, and {spec.distro} brings its own"
     for step in spec.steps:
         if need := step.unmet_need(parts):
             return f"{step.key} needs a lab with {need}, not {spec.distro} with {spec.runtime}"

@@ -30,10 +30,15 @@ class Case:
     known_bugs: Sequence[Reproduces]
 
 
-def cases(config: pytest.Config, lab: Requirements, bugs: Sequence[Reproduces]) -> Iterator[Case]:
+def cases(
+    config: pytest.Config,
+    lab: Requirements,
+    bugs: Sequence[Reproduces],
+    replaced: Sequence[str] = (),
+) -> Iterator[Case]:
     repeats = config.getoption("lab_repeat")
     known_bugs = () if config.getoption("lab_expect_fixed") else bugs
-    for placement in placements(lab, lab_settings(config), own_binaries(config)):
+    for placement in placements(lab, lab_settings(config), own_binaries(config), replaced):
         marks = [pytest.mark.skip(reason=placement.obstacle)] if placement.obstacle else []
         for repeat in range(1, repeats + 1):
             yield Case(placement.spec, f",{repeat}of{repeats}" * (repeats > 1), marks, known_bugs)

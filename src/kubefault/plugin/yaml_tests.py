@@ -22,7 +22,7 @@ class ScenarioFile(pytest.File):
         except InvalidInput as error:
             raise self.CollectError(str(error)) from None
         for variant, scenario in variants.items():
-            for case in cases(self.config, scenario.lab, scenario.reproduces):
+            for case in cases(self.config, scenario.lab, scenario.reproduces, scenario.replaced):
                 identity = Identity(
                     self.path.stem,
                     variant,

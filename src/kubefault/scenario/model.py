@@ -49,6 +49,12 @@ class Scenario(Model):
                 raise problem(unknown_word("check", name, checks), "reproduces", index, "checks")
         return self
 
+    @property
+    def replaced(self) -> list[str]:
+        """The components of the node that its faults put others in the place of."""
+        faults = [step.fault for step in self.steps if isinstance(step, FaultStep)]
+        return [component for fault in faults for component in fault.replaces()]
+
 
 def misfit(step: BaseStep, earlier: Sequence[BaseStep]) -> str:
     """Why the step cannot follow the earlier ones, or nothing if it can."""
