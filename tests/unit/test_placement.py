@@ -1,5 +1,7 @@
 """A scenario says where it can run, and the user chooses within that."""
 
+import sys
+
 import pytest
 
 from kubefault.errors import LabError
@@ -20,6 +22,11 @@ def place(lab, **asked):
 
 def test_with_nothing_said_the_lab_is_the_default():
     assert place({}).spec == LabSpec()
+
+
+def test_on_macos_the_default_is_ubuntu_under_vagrant(monkeypatch):
+    monkeypatch.setattr(sys, "platform", "darwin")
+    assert place({}).spec == LabSpec(provider="vagrant", os="ubuntu-24.04")
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """A scenario's `lab:`: where it can run, and how its nodes are set up."""
 
+import sys
 from typing import TYPE_CHECKING, Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, Field, create_model
@@ -21,7 +22,7 @@ _GIB = 2**30
 def choices() -> dict[str, tuple[str, ...]]:
     """The default comes first."""
     return {
-        "provider": ("qemu", "vagrant"),
+        "provider": ("qemu", "vagrant") if sys.platform == "linux" else ("vagrant", "qemu"),
         "os": SYSTEMS,
         "distro": tuple(dict.fromkeys([DEFAULT_DISTRO, *known_distros()])),
         "oci_runtime": OCI_RUNTIMES,
