@@ -23,8 +23,11 @@ jobs:
           - {name: ubuntu, flags: --lab-kubernetes=1.32 --lab-os=ubuntu-24.04}
           - {name: microk8s, flags: "--lab-kubernetes=1.27,1.32 --lab-distro=microk8s"}
           - {name: vagrant, flags: --lab-kubernetes=1.32 --lab-provider=vagrant, vagrant: true}
+          # kubefault's own tests say nothing about Kubernetes, so they stay off the page.
+          - {name: own-tests, tox: lab, flags: --junitxml=reports/junit.xml, artifact: own-tests}
     env:
       KUBEFAULT_CACHE: /mnt/kubefault
+      TOX_ENVIRONMENT: ${{ matrix.tox || 'nightly' }}
       FLAGS: ${{ matrix.flags }}
       IMAGES: |
         /mnt/kubefault/cloud-image-*
@@ -32,13 +35,8 @@ jobs:
         /mnt/kubefault/kubernetes-*
     steps:
       - uses: actions/checkout@v4
-      - name: Open KVM, user namespaces and the large disk to this user
-        run: |
-          echo 'KERNEL=="kvm", MODE="0666"' | sudo tee /etc/udev/rules.d/99-kvm.rules
-          sudo udevadm control --reload-rules
-          sudo udevadm trigger --name-match=kvm
-          sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
-          sudo install -d -o "$USER" -m 700 "$KUBEFAULT_CACHE"
+      - name: Open KVM and user namespaces to this user, and make room
+        run: bash tools/prepare-runner.sh
       - name: Install Vagrant and libvirt
         if: matrix.vagrant
         run: sudo bash tools/install-vagrant.sh "$USER"
@@ -46,23 +44,26 @@ jobs:
       - uses: actions/cache/restore@v4
         id: images
         with:
-          key: images-${{ matrix.name }}-${{ hashFiles('src/kubefault/guests/**') }}
+          key: sparse-images-${{ matrix.name }}-${{ hashFiles('src/kubefault/guests/**') }}
           path: ${{ env.IMAGES }}
       # Its own limit is below the job's, so that the upload still happens.
-      - name: Run the catalogue
+      - name: Run the tests
         timeout-minutes: 180
         run: |
           read -ra flags <<<"$FLAGS"
-          ./dev tox -e nightly -- --lab-accelerator=kvm "${flags[@]}"
+          ./dev tox -e "$TOX_ENVIRONMENT" -- --lab-accelerator=kvm "${flags[@]}"
       - uses: actions/cache/save@v4
         if: always() && steps.images.outputs.cache-hit != 'true'
+        # The action's tar stores holes as zeros, and a guest's 0.6 GB would come back as 10.
+        env:
+          TAR_OPTIONS: --sparse
         with:
           key: ${{ steps.images.outputs.cache-primary-key }}
           path: ${{ env.IMAGES }}
       - uses: actions/upload-artifact@v4
         if: always()
         with:
-          name: lane-${{ matrix.name }}
+          name: ${{ matrix.artifact || format('lane-{0}', matrix.name) }}
           path: |
             reports/runs
             reports/allure
