@@ -19,9 +19,17 @@ SCHEMA = jsonschema.Draft7Validator(json_schema())
 
 def test_a_new_project_has_a_test_and_a_schema_that_fits_it(project, collected):
     assert main(["init"]) == 0
-    assert collected() == ["runtime-restart[labsnap,debian-13,1.32.3]"]
+    assert collected() == ["runtime-restart[kubeadm,debian-13,1.32.3]"]
     scenario = yaml.safe_load((project.path / "runtime-restart.yaml").read_text())
     jsonschema.validate(scenario, json.loads((project.path / "kubefault.schema.json").read_text()))
+
+
+def test_the_doctor_examines_the_lab_that_a_new_project_runs_on(collected, capsys):
+    assert main(["init"]) == 0
+    [test] = collected()
+    capsys.readouterr()
+    assert main(["doctor"]) == 0
+    assert test == f"runtime-restart[{capsys.readouterr().out.split()[0]}]"
 
 
 def test_init_overwrites_nothing(tmp_path, capsys):
