@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from importlib.metadata import version
 
 from kubefault.cli import bisecting, choosing, exploring, labs, projects, reports, shrinking, upkeep
+from kubefault.cli.doctor import doctor, doctor_options
 from kubefault.cli.faults import faults
 from kubefault.errors import InvalidInput, KubefaultError
 from kubefault.host.bundled import SCENARIOS
@@ -30,7 +31,7 @@ _COMMANDS: dict[Action, Options] = {
     bisecting.bisect: bisecting.bisect_options,
     shrinking.shrink: shrinking.shrink_options,
     exploring.explore: exploring.explore_options,
-    upkeep.doctor: choosing.lab_options,
+    doctor: doctor_options,
     upkeep.gc: upkeep.gc_options,
 }
 

@@ -1,34 +1,19 @@
-"""`kubefault doctor` and `gc`: looking after the host."""
+"""`kubefault gc`: freeing the cache, and old runs."""
 
 import shutil
-import textwrap
 import time
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from kubefault.cli.choosing import chosen_lab, reports_option
-from kubefault.errors import InvalidInput, LabError
+from kubefault.cli.choosing import reports_option
+from kubefault.errors import InvalidInput
 from kubefault.host import eviction
 from kubefault.host.cache import cache_root
 from kubefault.host.resources import GB
-from kubefault.lab.needs import all_needs_of, obstacles
 from kubefault.providers.kept import kept_labs
 from kubefault.report.run_folder import runs_before
 
 _DAY = 24 * 3600
-
-
-def doctor(options: Namespace) -> None:
-    """say whether this machine can run a lab, and what to do if not"""
-    spec = chosen_lab(options)
-    print(f"{spec.label} under {spec.provider}:")
-    found = obstacles(all_needs_of(spec))
-    for need, obstacle in found.items():
-        print(f"  {'PROBLEM' if obstacle else 'ok':<8} {need}")
-        if obstacle:
-            print(textwrap.indent(obstacle, " " * 11))
-    if any(found.values()):
-        raise LabError("this lab cannot run here yet")
 
 
 def gc_options(parser: ArgumentParser) -> None:

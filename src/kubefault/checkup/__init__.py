@@ -1,0 +1,1 @@
+"""The deep checkup: a lab is put through all that a verdict rests on."""
