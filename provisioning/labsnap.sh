@@ -20,7 +20,7 @@ pack_snap() {
     cp /usr/bin/containerd-shim-runc-v2 "$tree/bin/"
     chmod -R 755 "$tree"
     mkdir -p "${snap_file%/*}"
-    mksquashfs "$tree" "$snap_file" -quiet -noappend -all-root -no-compression >/dev/null
+    mksquashfs "$tree" "$snap_file" -quiet -noappend -all-root -noI -noD -noF -noX >/dev/null
     rm -r "$tree"
 }
 
