@@ -24,7 +24,8 @@ steps:
   - check: nothing-acts-unasked
     eventually:
       all:
-        - {shell: systemctl is-active systemd-resolved unattended-upgrades | xargs, is: active active}
+        - {shell: systemctl is-active systemd-resolved, is: active}
+        - {shell: systemctl is-active unattended-upgrades, is: active}
         - {shell: systemctl show --value -p ActiveState systemd-timesyncd, is: inactive}
         - {shell: snap refresh --time, matches: "hold: forever"}
     within: 60s

@@ -33,8 +33,11 @@ def test_every_known_bug_has_a_signature(variants):
     assert [bug for scenario in variants for bug in scenario.reproduces if not bug.shows] == []
 
 
-def test_every_variant_runs_on_its_default_lab(variants):
-    assert {p.obstacle for scenario in variants for p in placements(scenario.lab, {})} == {""}
+def test_every_variant_runs_on_its_default_lab_unless_it_is_for_the_published_snap(variants):
+    for scenario in variants:
+        is_shipped = any(step.root == "shipped" for step in scenario.lab.steps)
+        asked = {"distro": "microk8s"} if is_shipped else {}
+        assert {placement.obstacle for placement in placements(scenario.lab, asked)} == {""}
 
 
 def test_every_step_reads_back_from_its_plain_form(variants):

@@ -1,6 +1,7 @@
 """The census, on what real nodes answered."""
 
 import gzip
+import json
 import re
 from types import SimpleNamespace
 
@@ -61,6 +62,30 @@ def test_a_container_that_the_runtime_forgets_is_left_over_with_its_ports():
         (kind, "kube-system/etcd-node1") for kind in ("process", "mount", "port")
     }
     assert "tcp 127.0.0.1:2379" in [leftover.what for leftover in found]
+
+
+def test_calicos_veths_have_no_bridge_and_are_left_over_all_the_same():
+    veth = "veth\t9: {}@if2: <BROADCAST,UP> mtu 1450 link-netns cni-gone\n"
+    output = output_of("cpuset") + veth.format("cali12ab") + veth.format("someones0")
+    assert [(left.kind, left.what) for left in leftovers_in(output, HEALTHY)] == [
+        ("veth", "cali12ab")
+    ]
+
+
+def test_calicos_address_is_left_over_if_its_sandbox_on_this_node_is_gone():
+    output = output_of("cpuset")
+    live = re.search(r"(?m)^lease\t\S+ (\w+)", output)[1]
+    owners = [
+        {"handle_id": f"k8s-pod-network.{live}", "secondary": {"node": "node1", "pod": "web"}},
+        {"handle_id": "k8s-pod-network.dead", "secondary": {"node": "node1", "pod": "old"}},
+        {"handle_id": "k8s-pod-network.afar", "secondary": {"node": "node2", "pod": "other"}},
+        {"handle_id": "vxlan-tunnel-addr-node1", "secondary": {"node": "node1", "type": "vxlan"}},
+    ]
+    block = {"cidr": "10.1.7.8/29", "allocations": [3, None, 0, 2, 1], "attributes": owners}
+    output += f"calico\t{json.dumps({'items': [{'spec': block}]})}\n"
+    assert [(left.kind, left.what) for left in leftovers_in(output, HEALTHY)] == [
+        ("lease", "10.1.7.12")
+    ]
 
 
 def test_any_profile_but_containerds_own_has_to_be_accounted_for():

@@ -91,7 +91,7 @@ def test_ubuntu_is_canonicals_cloud_image():
 @pytest.mark.parametrize(
     ("distro", "missing", "instead"),
     [
-        ("kubeadm", "the packages of Kubernetes 1.32", "--lab-os=debian-13"),
+        ("kubeadm", "the binaries of Kubernetes 1.32.3", "--lab-os=debian-13"),
         ("labsnap", "the binaries of Kubernetes 1.32.3", "--lab-os=debian-13"),
         ("microk8s", "the microk8s snap", "--lab-distro=labsnap"),
     ],

@@ -52,6 +52,7 @@ def test_the_first_listed_is_the_default_and_the_user_may_pick_another(lab, aske
         ({"os": ["debian-12", "debian-13"]}, {"os": "ubuntu-22.04"}, "debian-12 or debian-13"),
         ({"kubernetes": ">=1.30"}, {"kubernetes": "1.29"}, "needs kubernetes >=1.30, not 1.29"),
         ({"shim_path": "revision"}, {}, "shim_path needs a lab with snap, not kubeadm"),
+        ({"shim_path": "shipped"}, {"distro": "labsnap"}, "a published snap, not labsnap"),
         (
             {"kubeadm_config": {"clusterName": "a"}},
             {"distro": "labsnap"},
@@ -64,6 +65,21 @@ def test_the_first_listed_is_the_default_and_the_user_may_pick_another(lab, aske
 )
 def test_a_choice_outside_the_scenarios_limits_is_an_obstacle(lab, asked, obstacle):
     assert obstacle in place(lab, **asked).obstacle
+
+
+@pytest.mark.parametrize(
+    ("distro", "lab", "changed_to"),
+    [
+        ("microk8s", {}, []),
+        ("microk8s", {"shim_path": "shipped"}, []),
+        ("microk8s", {"shim_path": "current"}, ["current"]),
+        ("labsnap", {"shim_path": "current"}, []),
+        ("labsnap", {"shim_path": "revision"}, ["revision"]),
+    ],
+)
+def test_a_snaps_path_is_changed_only_on_request(distro, lab, changed_to):
+    placement = place(lab, distro=distro)
+    assert ([step.root for step in placement.spec.steps], placement.obstacle) == (changed_to, "")
 
 
 @pytest.mark.parametrize(

@@ -12,6 +12,7 @@ from kubefault.lab.spec import LabSpec
 from kubefault.schema import merged
 from kubefault.setup.base import RESTART_SCRIPT
 from kubefault.setup.contents import Provision
+from kubefault.setup.kubelet import KubeletConfig
 from kubefault.setup.runtime import ContainerdConfig
 
 CRI = "io.containerd.grpc.v1.cri"
@@ -131,6 +132,24 @@ def test_the_kubelets_flags_survive_systemds_quoting(bash, tmp_path, before):
     )
     assert done.returncode == 0
     assert as_systemd_splits(tmp_path / "kubelet") == ["--v=1", "--x"] * bool(before) + flags
+
+
+@pytest.mark.parametrize(
+    ("config", "flag"),
+    [
+        ({"evictionHard": {"memory.available": "1Gi"}}, "--eviction-hard"),
+        ({"failSwapOn": True}, "--fail-swap-on"),
+        ({"clusterDNS": ["10.0.0.10"]}, "--cluster-dns"),
+        ({"imageGCHighThresholdPercent": 70}, "--image-gc-high-threshold"),
+        ({"authentication": {"anonymous": {"enabled": True}}}, "--anonymous-auth"),
+        ({"authorization": {"mode": "Webhook"}}, "--authorization-mode"),
+    ],
+)
+def test_a_flag_that_would_win_over_the_kubelets_file_is_removed(bash, tmp_path, config, flag):
+    (flags := tmp_path / "kubeadm-flags.env").write_text(f'ARGS="{flag}=1 {flag}-other=2"\n')
+    rivals = KubeletConfig(config).environment()["RIVAL_FLAGS"]
+    assert bash(f"ensure_kubelet_config {rivals}", KUBELET_CONFIG_FILE=str(flags)).returncode == 0
+    assert flags.read_text() == f'ARGS=" {flag}-other=2"\n'
 
 
 @pytest.mark.parametrize(

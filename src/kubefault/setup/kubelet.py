@@ -22,6 +22,8 @@ _FLAG_OF = {
     "authentication.anonymous.enabled": "anonymous-auth",
     "authentication.webhook.enabled": "authentication-token-webhook",
     "authentication.x509.clientCAFile": "client-ca-file",
+    "imageGCHighThresholdPercent": "image-gc-high-threshold",
+    "imageGCLowThresholdPercent": "image-gc-low-threshold",
     "logging.verbosity": "v",
     "reservedSystemCPUs": "reserved-cpus",
     "staticPodPath": "pod-manifest-path",
