@@ -6,7 +6,9 @@ reproduces:
   checks: [replaced]
   shows:
     all:
-      - {event: "unable to signal init: permission denied", object: &agent {selector: app=agent}}
+      # In runc's words, or in crun's.
+      - event: "unable to signal init: permission denied|send signal to pidfd: Permission denied"
+        object: &agent {selector: app=agent}
       - {object: *agent, count: 1}
       - {object: *agent, field: metadata.deletionTimestamp}
 steps:

@@ -11,7 +11,8 @@ variants:
         all:
           - {gone: pod/web}
           - {copies: web, is: 1}
-          - {journal: "unable to signal init: permission denied", unit: kubelet}
+          # In runc's words, or in crun's.
+          - {journal: "unable to signal init: permission denied|send signal to pidfd: Permission denied", unit: kubelet}
   # SIGKILL still arrives, so the grace period ends as usual.
   sigterm-only:
     with: {signals: [term]}
