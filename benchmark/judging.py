@@ -62,7 +62,7 @@ def _megabytes_of_samples() -> float:
         output = "".join(map(_process_line, range(_PODS * _PROCESSES_A_POD)))
         before = megabytes(Path("/proc/self/status"), "VmRSS")
         for at in range(1, _SAMPLES + 1):
-            history.add(ProcessesSeen(at=at, node="node1", processes=parse_processes(output)))
+            history.add(ProcessesSeen(at=at, node="node1", processes=parse_processes(output, {})))
         finding = inquiry.finding(_SAMPLES)
         assert finding.verdict == "held", finding
         return megabytes(Path("/proc/self/status"), "VmRSS") - before

@@ -133,3 +133,11 @@ def test_normal_cleanup_of_a_deleted_pod_is_seen_and_not_blamed():
     censuses = list(settled(recorded("kill-loop-control").of(CensusTaken)))
     assert any(census.found for census, _ in censuses)
     assert not any(lasting for _, lasting in censuses)
+
+
+def test_a_container_that_has_lost_its_mounts_still_counts_as_a_copy():
+    output = output_of("cpuset")
+    old = re.search(r"(?m)^process\t.*?([0-9a-f]{64})[^\t]*\tmain\t.*\n", output)
+    nameless, new = old[0].replace("\tmain\t", "\t\t"), old[0].replace(old[1], "f" * 64)
+    found = leftovers_in(output.replace(old[0], nameless + new), HEALTHY)
+    assert ("duplicate", "web") in kinds_by_pod(found)

@@ -22,7 +22,7 @@ from kubefault.judge.history import (
 from kubefault.judge.leftovers import short_name
 from kubefault.judge.selection import uid_on_node
 from kubefault.record import processes
-from kubefault.record.processes import CONTAINER_ID, parse_processes, pod_uid_in
+from kubefault.record.processes import CONTAINER_ID, container_names, parse_processes, pod_uid_in
 
 INSTALLED_SCRIPT = Path(__file__).with_name("installed.sh").read_text()
 SCRIPT = processes.SCRIPT + INSTALLED_SCRIPT + Path(__file__).with_suffix(".sh").read_text()
@@ -55,14 +55,15 @@ class _Census:
     def __init__(self, node: str, output: str, history: History) -> None:
         self._node = node
         self._rows = _rows(output)
-        self._processes = parse_processes(output)
+        earlier = [p for seen in history.of(ProcessesSeen) for p in seen.processes]
+        self._processes = parse_processes(output, container_names(earlier))
 
         latest = {uid_on_node(s.object): s for s in history.of(ObjectSeen) if s.resource == "pod"}
         self.names = {uid: short_name(seen.object) for uid, seen in latest.items()}
         in_api = {uid: seen.object["metadata"] for uid, seen in latest.items() if not seen.deleted}
 
         # Earlier samples still know the pod of a container whose processes have all ended.
-        ever = [p for seen in history.of(ProcessesSeen) for p in seen.processes] + self._processes
+        ever = earlier + self._processes
         self._pod_of = {p.container_id: p.pod_uid for p in ever if p.container_id and p.pod_uid}
         tasks = {row.split()[0] for row in self._rows["task"]}
         unmirrored = set(filter(_STATIC_UID.fullmatch, self._pod_of.values())) - set(latest)

@@ -1,6 +1,7 @@
 """The node's own account of what runs in pods, whatever the runtime and the API believe."""
 
 import re
+from collections.abc import Iterable
 from pathlib import Path
 
 from kubefault.judge.history import Process
@@ -17,9 +18,24 @@ def pod_uid_in(cgroup: str) -> str:
     return found[1].replace("_", "-") if found else ""
 
 
-def parse_processes(output: str) -> list[Process]:
+def parse_processes(output: str, known_names: dict[str, str]) -> list[Process]:
+    """`known_names` gains each container's name, by ID, since a container can lose the mount that
+    gives it. One whose root folder is emptied does, and runs on."""
     rows = [line.split("\t", 4)[1:] for line in output.split("\n") if line.startswith("process\t")]
-    return [process for row in rows if (process := _process(*row))]
+    found = [process for row in rows if (process := _process(*row))]
+    known_names |= container_names(found)
+    return [
+        process.model_copy(update={"container_name": known_names[process.container_id]})
+        if process.container_id in known_names and not (process.container_name or process.is_shim)
+        else process
+        for process in found
+    ]
+
+
+def container_names(processes: Iterable[Process]) -> dict[str, str]:
+    return {
+        p.container_id: p.container_name for p in processes if p.container_id and p.container_name
+    }
 
 
 def _process(cgroup: str, container_name: str, stat: str, command: str) -> Process | None:

@@ -29,6 +29,7 @@ class Samplers:
     def __init__(self, nodes: Mapping[str, Node], history: History, unexplained: Unexplained):
         self._nodes, self._history, self._unexplained = nodes, history, unexplained
         self._shells: dict[tuple[str, str], Sampler[ShellSeen]] = {}
+        self._names: dict[str, str] = {}
         self.processes = Sampler(
             history, self._list_processes, lambda at, why: ProcessesSeen(at=at, node="", error=why)
         )
@@ -72,7 +73,7 @@ class Samplers:
     def _list_processes(self, at: float) -> list[ProcessesSeen]:
         samples = []
         for node, result in self._on_every_node(processes.SCRIPT, _SAMPLE_SECONDS).items():
-            found = processes.parse_processes(result.stdout) if result.ok else []
+            found = processes.parse_processes(result.stdout, self._names) if result.ok else []
             error = "" if result.ok else f"cannot list processes on {node}: {result.complaint}"
             samples.append(ProcessesSeen(at=at, node=node, processes=found, error=error))
         return samples

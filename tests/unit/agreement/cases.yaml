@@ -5,7 +5,8 @@
 #   KIND/NAME: {...}  merged into the object, or into a new and healthy one; null deletes it.
 #                     With an `id`, a new object takes the name.
 #   briefly: {...}    the same, just before: a state that only a watch sees
-#   running: [web]    the pods that have processes (default: those of the API); web' is a second copy
+#   running: [web]    the pods that have processes (default: those of the API); web' is a second copy,
+#                     and web? has lost its mounts
 #   logged: [...]     the kubelet's new lines
 #   left_by: [old]    pods whose directory is still there
 #   down: [...]       api, kubelet (renews no lease), node (no journal, no list of processes)
@@ -159,6 +160,16 @@ but not once that has stopped:
   after: [{}, {pod/db-0: {id: heir}}]
   answer: held
 one pod runs twice: {never: {copies: web, is: 2}, before: *web, after: [{running: [web, web']}], answer: violated}
+a copy that has lost its mounts is still a copy:
+  always: {copies: web, at_most: 1}
+  before: *web
+  after: [{running: ["web?", web']}]
+  answer: violated
+and so is one that began after the fault:
+  always: {copies: web, is: 1}
+  before: *web
+  after: [{running: [web']}, {running: ["web'?"]}]
+  answer: held
 a static pod runs under another UID:
   always: {copies: web, is: 1}
   before:

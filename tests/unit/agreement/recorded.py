@@ -36,14 +36,15 @@ def history_of(case):
     leaves = [leaf for check in checks for leaf in check.condition.leaves()]
     nodes = {node: moments_of(case, node)[0] for node in nodes_of(case)}
     entries = [h.Began(at=-2, epoch=0, lab=LAB, settings={"nodes": len(nodes)})]
+    names = {}
     for at, moment in enumerate(moments):
         was_down = at == 0 or "api" in moments[at - 1].down
         of_nodes = {node: its[at] for node, its in nodes.items()}
-        processes = "".join(its.processes for its in of_nodes.values())
+        processes = parse_processes("".join(its.processes for its in of_nodes.values()), names)
         entries += _of_the_api(at, moment, was_down, processes)
         entries.append(_census(at, of_nodes))
         for node, its in of_nodes.items():
-            entries += _of_the_node(at, node, its, leaves)
+            entries += _of_the_node(at, node, its, leaves, names)
     if "type" in case:
         typed = next(leaf for leaf in leaves if isinstance(leaf, ObjectIs))
         where = {"resource": typed.object.kind, "field": typed.field}
@@ -87,7 +88,7 @@ def _of_the_api(at, moment, was_down, processes):
         if resource == "node":
             why = "no renewal" * ("kubelet" in moment.down)
         else:
-            why = denial(item, pods, parse_processes(processes))
+            why = denial(item, pods, processes)
         uid = item["metadata"]["uid"]
         word = {"denied": {uid: why}} if why else {"confirmed": {uid: at}}
         yield h.NodeAsked(at=at + 0.01, resource=resource, **word)
@@ -101,9 +102,9 @@ def _census(at, of_nodes):
     return h.CensusTaken(at=at * 12, found=found)
 
 
-def _of_the_node(at, node, moment, leaves):
+def _of_the_node(at, node, moment, leaves, names):
     error = "down" * ("node" in moment.down)
-    found = parse_processes(moment.processes)
+    found = parse_processes(moment.processes, names)
     yield h.ProcessesSeen(at=at, node=node, processes=found, error=error)
     for leaf in (leaf for leaf in leaves if getattr(leaf, "node", None) == node):
         if isinstance(leaf, ShellCondition) and error:

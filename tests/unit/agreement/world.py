@@ -99,14 +99,16 @@ def _container_id(identity, container, copy):
 
 
 def _processes(running):
-    """As `record/processes.sh` prints them. `web'` is the pod `web` in new containers."""
+    """As `record/processes.sh` prints them. `web'` is the pod `web` in new containers, and `web?`
+    is `web` without its mounts."""
     lines = []
     for pod in running:
-        identity, copy = pod.rstrip("'"), pod.count("'")
+        identity, copy = pod.rstrip("'?"), pod.count("'")
         for name in ("", "main"):
             container = _container_id(identity, name, copy)
             cgroup = f"0::/kubepods/pod{uid_of(identity)}/{container}"
             first = int(container[:5], 16)
+            shown = "" if "?" in pod else name
             for pid in (first, first + 1):
-                lines.append(f"process\t{cgroup}\t{name}\t{pid} (sh) S {'1 ' * 18}{pid} 0\tsh\n")
+                lines.append(f"process\t{cgroup}\t{shown}\t{pid} (sh) S {'1 ' * 18}{pid} 0\tsh\n")
     return "".join(lines)

@@ -115,7 +115,8 @@ class ConditionWriter:
                 before = self._noted(asking.baseline, "processes")
                 return ["about", objects(leaf.same_containers), "has_same_containers", *before]
             case Copies():
-                return ["about", objects(leaf.copies), "has_copies", *_comparisons(leaf)]
+                before = self._noted(asking.baseline, "processes")
+                return ["about", objects(leaf.copies), "has_copies", *_comparisons(leaf), *before]
             case Leftovers() if kinds := uncounted_leftovers(leaf, self._history):
                 return ["unknowable", f"this script does not look for: {', '.join(kinds)}"]
             case Leftovers() if leaf.kind in (None, *COUNTED_KINDS):

@@ -12,8 +12,20 @@ sub leaders_in {
         my %process = (pid => $pid, started => (split ' ', $rest)[19], name => $name);
         push @processes, {%process, pod => $pod =~ tr/_/-/r, container => $container};
     }
+    recall_names(@processes);
     return grep { !$has_leader{$_->{container}}++ }
         sort { $a->{started} <=> $b->{started} || $a->{pid} <=> $b->{pid} } @processes;
+}
+
+# A container can lose the mount that gives its name, and run on.
+sub recall_names {
+    my $file = "$ENV{SEEN}/container-names";
+    my %names = -e $file ? split ' ', read_file($file) : ();
+    for my $process (grep { $_->{name} && !$names{$_->{container}} } @_) {
+        $names{$process->{container}} = $process->{name};
+        write_to('>>', $file, "$process->{container} $process->{name}\n");
+    }
+    $_->{name} ||= $names{$_->{container}} for @_;
 }
 
 sub processes_now {
@@ -28,6 +40,7 @@ sub of_the_named_pods {
 # A pod runs as many times as its most numerous container does.
 sub has_copies {
     my (%running, %most);
+    leaders_in(read_file($asked{before}));    # for their names
     for (grep { $_->{name} } of_the_named_pods(processes_now())) {
         $most{$_->{pod}}++ if ++$running{"$_->{pod} $_->{name}"} > ($most{$_->{pod}} // 0);
     }
