@@ -150,3 +150,11 @@ def test_containerd_is_upgraded_under_a_running_pod(lab, node):
     lab.pod("later", run="exec sleep 7003")
     assert " 2.1." not in shim_version("sleep 7003")
     assert node.must("pgrep -xf 'sleep 7001'") == process
+
+
+@pytest.mark.lab(distro="labsnap", runtime="1.6")
+def test_a_containerd_older_than_the_guests_apparmor_can_stop_a_pod(lab):
+    web = lab.pod("web")
+    lab.kubectl("delete pod web --grace-period=1 --wait=false")
+    lab.wait(web.gone())
+    assert lab.check("stopped", always=web.copies(is_=0), seconds=1)

@@ -6,6 +6,18 @@ install_runtime() {
     ensure_packages containerd runc
     apt-mark hold containerd >/dev/null
     install -m755 -t /usr/bin "$1"/{containerd,containerd-shim-runc-v2,ctr}
+    grep -q peer=runc /usr/bin/containerd || unlabel_oci_runtimes
+}
+
+# AppArmor 4 gives each a label, from which an older containerd's containers accept no signal.
+unlabel_oci_runtimes() {
+    local profile
+    for profile in /etc/apparmor.d/{runc,crun}; do
+        [[ -e $profile ]] || continue
+        apparmor_parser --remove "$profile" 2>/dev/null || true # it may not be loaded
+        mkdir -p /etc/apparmor.d/disable
+        ln -sf "$profile" /etc/apparmor.d/disable/
+    done
 }
 
 # import_image FILE
