@@ -32,7 +32,7 @@ kubelet_config: {cpuManagerPolicy: static, reservedSystemCPUs: "0", maxPods: 42}
 version = 2
 root = "/of/another/machine"
 [plugins."io.containerd.grpc.v1.cri"]
-  max_container_log_line_size = 10
+  max_container_log_line_size = 100
 """,
     "own.yaml": """
 kubefault: 1
@@ -40,7 +40,7 @@ summary: The project's set-up reaches the node.
 steps:
   - pod:
       name: pinned
-      run: echo 0123456789abcde; exec sleep 7001
+      run: printf %0150d 0; echo; exec sleep 7001
       container: {resources: {limits: {cpu: 1, memory: 64Mi}}}
   - check: hardware
     eventually:
@@ -53,7 +53,7 @@ steps:
     eventually: {shell: cat /root/provisioned, is: ours 1}
     within: 30s
   - check: containerd
-    eventually: {shell: "grep -q ' P 0123456789$' /var/log/pods/default_pinned_*/*/0.log"}
+    eventually: {shell: "grep -qE ' P 0{100}$' /var/log/pods/default_pinned_*/*/0.log"}
     within: 30s
   - check: kubeadm
     eventually:
