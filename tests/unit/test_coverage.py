@@ -152,6 +152,11 @@ def test_always_needs_it_at_the_end_of_its_window(then, verdict):
     assert find(RUNS, *WEB, current(), then, disturbed=9).verdict == verdict
 
 
+def test_the_node_is_asked_even_where_gaps_are_allowed():
+    finding = find(f"{RUNS}, gaps: allow", *WEB, current(), disturbed=9)
+    assert (finding.verdict, finding.awaits) == ("held", "word")
+
+
 def test_what_no_node_reports_needs_no_word():
     statement = "always: {object: web, field: 'spec.containers[0].name', is: main}"
     assert find(statement, *WEB, current(), disturbed=9).verdict == "held"

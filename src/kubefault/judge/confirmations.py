@@ -51,7 +51,8 @@ class Confirmations:
         for began, ended in self._spans.items():
             signal = during(signal, began, just_after(ended), until, _confirmed)
         if self.denial and (last := signal[-1]).doubt is Doubt.UNCONFIRMED:
-            return [*signal[:-1], replace(last, evidence=f"{last.evidence} ({self.denial})")]
+            evidence = f"{last.evidence} ({self.denial})"
+            return [*signal[:-1], replace(last, evidence=evidence, is_contradicted=True)]
         return signal
 
 

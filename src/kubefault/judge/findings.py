@@ -1,7 +1,7 @@
 """What a check makes of a signal."""
 
 from dataclasses import dataclass
-from itertools import dropwhile
+from itertools import dropwhile, takewhile
 from typing import Literal
 
 from kubefault.judge.history import CheckVerdict
@@ -37,10 +37,11 @@ def throughout(signal: Signal, *, allow_gaps: bool = False) -> Finding:
     if blind := _blind_spot(signal, allow_gaps):
         return Finding("unknown", blind.evidence)
     last, seen = signal[-1], [r for r in signal if r.truth]
-    is_excused = allow_gaps and last.doubt is Doubt.UNCONFIRMED
+    is_excused = allow_gaps and last.doubt is Doubt.UNCONFIRMED and not last.is_contradicted
     if (last.doubt in _AWAITED and not is_excused) or not seen:
         return _undecided(last)
-    return Finding("held", seen[-1].evidence)
+    # A node may be silent where gaps are allowed, but it is still asked.
+    return Finding("held", seen[-1].evidence, "word" if is_excused else None)
 
 
 def at_some_point(
@@ -61,6 +62,11 @@ def at_some_point(
     if late := next((r for r in signal if r.truth and r.doubt is Doubt.LATE), None):
         return Finding("unknown", f"{late.evidence}, but the API was down, so nobody knows when")
     if last.truth:
+        since_the_last_lapse = takewhile(lambda r: r.truth is not False, reversed(signal))
+        if blind := _blind_spot(list(since_the_last_lapse), allow_gaps=False):
+            return Finding(
+                "unknown", f"{blind.evidence}, so nobody knows since when: {last.evidence}"
+            )
         # What comes and goes fails in one way, whichever it is doing when the time is up.
         lapse = next((r for r in reversed(signal) if r.truth is False), last)
         return _violation(f"never stable for {stable_for:g} s; last seen: {last.evidence}", lapse)

@@ -40,6 +40,7 @@ class Reading:
     # When the oldest sample behind it was taken. What is watched is always current.
     sampled_at: float = math.inf
     manners: Manners = ()
+    is_contradicted: bool = False  # by the node, which is more than to be unconfirmed
 
     def doubted(self, doubt: Doubt, why: str = "") -> "Reading":
         if doubt >= Doubt.PENDING:
@@ -141,4 +142,8 @@ def _conjunction(at: float, parts: Sequence[Reading]) -> Reading:
         return replace(worst, at=at)
     evidence = "; ".join(r.evidence for r in parts)
     manners = tuple(manner for r in parts for manner in r.manners)
-    return Reading(at, True, evidence, worst.doubt, min(r.sampled_at for r in parts), manners)
+    sampled_at, is_contradicted = (
+        min(r.sampled_at for r in parts),
+        any(r.is_contradicted for r in parts),
+    )
+    return Reading(at, True, evidence, worst.doubt, sampled_at, manners, is_contradicted)

@@ -223,6 +223,20 @@ its kubelet may die late in the window:
   before: *node
   after: [{}, {down: [kubelet]}]
   answer: unknown
+a node that denies a status is no gap: {always: *web-ready, gaps: allow, before: *web, after: *dies, answer: unknown}
+nor is it beside another part:
+  always: {all: [{object: web}, *web-ready]}
+  gaps: allow
+  before: *web
+  after: *dies
+  answer: unknown
+a silent kubelet is one:
+  always: *node-ready
+  gaps: allow
+  before: *node
+  after: [{down: [kubelet]}]
+  answer: held
+  script: unknown
 
 # Time
 a state between two looks:
@@ -258,6 +272,19 @@ true, but not for long enough:
   after: &four [{}, {}, {}, {}]
   answer: violated
 true for long enough: {eventually: {shell: '[ "$MOMENT" != 1 ]'}, stable_for: 2s, after: *four, answer: held}
+a gap that is allowed is no lapse:
+  eventually: *web-ready
+  stable_for: 3s
+  gaps: allow
+  before: *web
+  after: [{}, {}, {down: [api]}, {down: []}, {}]
+  answer: unknown
+a lapse after it is one:
+  eventually: {shell: '[ "$MOMENT" != 4 ] && [ "$MOMENT" != 6 ]'}
+  stable_for: 3s
+  gaps: allow
+  after: [{}, {down: [node]}, {down: []}, {}, {}]
+  answer: violated
 
 # Scripts
 a script prints 0 and exits 1: {never: {shell: grep -c x /dev/null, is: 0}, answer: violated}

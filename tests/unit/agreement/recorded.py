@@ -85,10 +85,9 @@ def _of_the_api(at, moment, was_down, processes):
     for item in moment.objects:
         if (resource := item["kind"].lower()) == "event":
             continue
-        if resource == "node":
-            why = "no renewal" * ("kubelet" in moment.down)
-        else:
-            why = denial(item, pods, processes)
+        if resource == "node" and "kubelet" in moment.down:
+            continue  # a lease that is not renewed denies nothing
+        why = "" if resource == "node" else denial(item, pods, processes)
         uid = item["metadata"]["uid"]
         word = {"denied": {uid: why}} if why else {"confirmed": {uid: at}}
         yield h.NodeAsked(at=at + 0.01, resource=resource, **word)

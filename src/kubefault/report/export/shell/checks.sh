@@ -77,19 +77,20 @@ always() {
         return 1
     elif was_blind "$1" "${3:-}" || ! answered "$1" "[0$UNCONFIRMED]"; then
         unknown "$1"
-    elif [[ $status == "$UNCONFIRMED" && ${3:-} != allow ]]; then
+    elif ((status == UNCONFIRMED)); then
         await_the_nodes_word "$1"
     fi
 }
 
 # eventually CONDITION SECONDS STABLE_SECONDS [allow]
 eventually() {
-    local deadline=$((SECONDS + $2)) true_since='' came_true=false began status
+    local deadline=$((SECONDS + $2)) true_since='' came_true=false undated=false began status
     while true; do
         began=$SECONDS
         look "$1"
         status=$?
         if ((status == 0)); then true_since=${true_since:-$SECONDS}; else true_since=; fi
+        case $status in 1) undated=false ;; "$GAP") undated=true ;; esac
         [[ -n $true_since ]] && ((SECONDS - true_since >= $3)) && came_true=true
         $came_true && ! has_objection "$1" && return 0
         # The last look must have begun after the deadline: on a slow node, one takes long.
@@ -100,7 +101,8 @@ eventually() {
         unknown "$1"
     elif ((status == UNCONFIRMED && $3 == 0)); then
         await_the_nodes_word "$1"
-    elif ((status > 1)) || was_blind "$1" "${4:-}" || { ((status == 0)) && answered "$1" "$UNCONFIRMED"; }; then
+    elif ((status > 1)) || was_blind "$1" "${4:-}" ||
+        { ((status == 0)) && { $undated || answered "$1" "$UNCONFIRMED"; }; }; then
         unknown "$1"
     else
         return 1
