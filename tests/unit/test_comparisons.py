@@ -4,7 +4,7 @@ import pytest
 from made_up import READY, current, deployment, find, listed, pod, seen
 
 from kubefault.judge.conditions import ShellCondition
-from kubefault.judge.history import FieldTyped
+from kubefault.judge.history import FieldRefused, FieldTyped
 
 DUO = pod(ready=(False, True))
 STATUSES = "status.containerStatuses"
@@ -130,3 +130,10 @@ def test_an_omitted_boolean_is_false_only_if_its_parent_exists(field, verdict):
 def test_a_filter_whose_value_could_never_match_is_unknown(field, verdict):
     statement = f"never: {{object: web, field: '{field}'}}"
     assert find(statement, *listed(pod()), current()).verdict == verdict
+
+
+def test_a_misspelt_subject_that_admits_every_element_is_left_to_the_schema():
+    field = f"{STATUSES}[?(@.raedy==false)]"
+    refused = FieldRefused(at=21, resource="pod", field=field, why="unknown field 'raedy'")
+    finding = find(f"never: {{object: web, field: '{field}'}}", *listed(pod()), current(), refused)
+    assert (finding.verdict, "unknown field" in finding.evidence) == ("unknown", True)

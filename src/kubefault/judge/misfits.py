@@ -4,6 +4,7 @@ A pod with no `DisruptionTarget` condition has not been disrupted. A pod with no
 or no container `sied`, says nothing at all.
 """
 
+from dataclasses import replace
 from difflib import get_close_matches
 from typing import Any
 
@@ -41,21 +42,34 @@ class Survey:
         self._path = parse(condition.field) if condition.field else ()
         # By position, each index or filter that has never matched, with any reason why it cannot.
         self._unmatched = {n: "" for n, part in enumerate(self._path) if not isinstance(part, str)}
+        # A filter takes what is omitted for zero, so a misspelt subject may admit everything.
+        self._unseen = [
+            (*self._path[:n], Each(), *part.subject)
+            for n, part in enumerate(self._path)
+            if isinstance(part, Each) and part.operator
+        ]
         self._impossible_value = ""
-        self.has_value = not self._path
+        self._had_value = not self._path
         self.type: FieldType | None = None
+
+    @property
+    def has_value(self) -> bool:
+        """Then no schema is needed to tell that the field is spelt right."""
+        return self._had_value and not self._unseen
 
     @property
     def objection(self) -> str:
         return next(filter(None, [*self._unmatched.values(), self._impossible_value]), "")
 
     def add(self, item: Json) -> None:
-        if not self.has_value:
+        self._unseen = [subject for subject in self._unseen if not find(subject, item)]
+        if not self._had_value:
             self._impossible_value = _why_impossible(self._condition.is_, self._path, item["kind"])
             for value in find(self._path, item)[:1]:
-                self.has_value, self.type = True, _type_of(value)
+                self._had_value, self.type = True, _type_of(value)
         for position in list(self._unmatched):
-            if find(self._path[: position + 1], item) or _is_declared(self._path, position, item):
+            path = (*self._path[:position], _positive(self._path[position]))
+            if find(path, item) or _is_declared(path, position, item):
                 del self._unmatched[position]
             elif why := self._why_unmatchable(position, item):
                 self._unmatched[position] = why
@@ -66,9 +80,9 @@ class Survey:
         elements = find((*parent, Each()), item)
         if isinstance(part, Each) and (why := _why_incomparable(part, elements)):
             return f"{name_of(item)} has {why}"
-        if key == "conditions" and (wanted := _sought(part, "type")):
+        if key == "conditions" and (wanted := _sought(_positive(part), "type")):
             return _why_no_such_type(wanted, item["kind"], find((Each(), "type"), elements))
-        if key == "conditions" and (wanted := _sought(part, "status")):
+        if key == "conditions" and (wanted := _sought(_positive(part), "status")):
             return _why_no_such_status(wanted)
 
         # To ask only whether an element exists is to allow that it may not.
@@ -92,6 +106,13 @@ def _type_of(value: Any) -> FieldType | None:
 def _sought(part: str | int | Each, subject: str) -> str:
     is_sought = isinstance(part, Each) and (part.subject, part.operator) == ((subject,), "==")
     return part.operand if isinstance(part, Each) and is_sought else ""
+
+
+def _positive(part: str | int | Each) -> str | int | Each:
+    """What `==` could never match, `!=` could never leave out."""
+    return (
+        replace(part, operator="==") if isinstance(part, Each) and part.operator == "!=" else part
+    )
 
 
 def _is_positional(part: str | int | Each) -> bool:

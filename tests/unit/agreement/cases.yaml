@@ -102,6 +102,18 @@ a condition that is honestly absent:
   never: {object: pod/web, field: 'status.conditions[?(@.type=="DisruptionTarget")].status', is: true}
   before: *web
   answer: held
+a filter that could never leave anything out:
+  never: {object: pod/web, field: 'status.conditions[?(@.status!="Treu")]'}
+  before: *web
+  answer: unknown
+the same, by its type:
+  never: {object: pod/web, field: 'status.containerStatuses[?(@.ready!="ready")]'}
+  before: *web
+  answer: unknown
+a filter that happens to leave nothing out:
+  always: {object: pod/web, field: 'status.containerStatuses[?(@.name!="proxy")].ready', is: true}
+  before: *web
+  answer: held
 
 # Counts
 a count on the condition:
