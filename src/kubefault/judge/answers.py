@@ -26,6 +26,9 @@ def answer_of(condition: ShellCondition, seen: ShellSeen, *, is_denied: bool = F
         return seen.exit == 0, evidence
     truth, compared = condition.compare(seen.output, evidence)
     if seen.exit == 0:
+        # As kubectl prints a number or a boolean that the API leaves out.
+        if not seen.output and condition.is_ in (False, "false", "0"):
+            return None, f"{evidence} and printed nothing, which may or may not mean zero"
         return truth, compared
     # `grep -c` prints 0 and exits 1, so what was printed decides.
     if not seen.output:

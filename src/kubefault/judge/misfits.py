@@ -4,6 +4,7 @@ A pod with no `DisruptionTarget` condition has not been disrupted. A pod with no
 or no container `sied`, says nothing at all.
 """
 
+import re
 from dataclasses import replace
 from difflib import get_close_matches
 from typing import Any
@@ -64,7 +65,7 @@ class Survey:
     def add(self, item: Json) -> None:
         self._unseen = [subject for subject in self._unseen if not find(subject, item)]
         if not self._had_value:
-            self._impossible_value = _why_impossible(self._condition.is_, self._path, item["kind"])
+            self._impossible_value = _why_impossible(self._condition, self._path, item["kind"])
             for value in find(self._path, item)[:1]:
                 self._had_value, self.type = True, _type_of(value)
         for position in list(self._unmatched):
@@ -155,10 +156,19 @@ def _why_no_such_status(wanted: str) -> str:
     return unknown_word("status of a condition", wanted, ["True", "False", "Unknown"])
 
 
-def _why_impossible(wanted: bool | str | None, path: Path, kind: str) -> str:
+def _why_impossible(condition: ObjectIs, path: Path, kind: str) -> str:
+    wanted, pattern = condition.is_, condition.matches
     match path:
-        case ("status", "phase") if kind == "Pod" and wanted not in (None, *_POD_PHASES):
-            return unknown_word("phase", str(wanted), _POD_PHASES)
-        case ("status", "conditions", _, "status") if isinstance(wanted, str):
-            return _why_no_such_status(wanted)
-    return ""
+        case ("status", "phase") if kind == "Pod":
+            if wanted not in (None, *_POD_PHASES):
+                return unknown_word("phase", str(wanted), _POD_PHASES)
+            possible = _POD_PHASES
+        case ("status", "conditions", _, "status"):
+            if isinstance(wanted, str):
+                return _why_no_such_status(wanted)
+            possible = ["True", "False", "Unknown"]
+        case _:
+            return ""
+    if pattern is None or any(re.search(pattern, word) for word in possible):
+        return ""
+    return f"{pattern!r} matches none of its values: {', '.join(possible)}"

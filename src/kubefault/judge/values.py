@@ -2,6 +2,7 @@
 
 import json
 import re
+from contextlib import suppress
 from decimal import Decimal
 from functools import lru_cache
 from typing import Any
@@ -13,6 +14,7 @@ _SUFFIXES = {
     **{f"{letter}i": Decimal(1024) ** power for power, letter in enumerate("KMGTPE", 1)},
 }
 _QUANTITY = re.compile(r"([+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d{1,2})?)([KMGTPE]i|[numkMGTPE])?")
+_SIZE = re.compile(r"[\d.]+ ?[kmgt]i?b?", re.IGNORECASE)
 _TRUTH_WORDS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
 
@@ -54,7 +56,10 @@ def equal(value: Any, wanted: str) -> bool:
             raise Incomparable(f"a number, which can never be {wanted!r}")
         case int() | float():
             return quantity(seen) == quantity(wanted)
-        case dict() | list() if wanted[:1] != seen[0]:
+        case dict() | list():
+            with suppress(ValueError):
+                if type(meant := json.loads(wanted)) is type(value):
+                    return spelling(meant) == seen
             raise Incomparable(f"which can never be {wanted!r}; name a field, or add [*]")
     return _same_text(seen, wanted)
 
@@ -68,6 +73,8 @@ def _same_text(seen: str, wanted: str) -> bool:
         if seen.lower() in ("true", "false"):  # the API spells both true and True
             return True
     elif (amount := quantity(seen)) is not None:
+        if quantity(wanted) is None and _SIZE.fullmatch(wanted):
+            raise Incomparable(f"a quantity, which {wanted!r} is not; write it as 64Mi or 64M")
         if amount != quantity(wanted):
             return False
         # The versions 1.30 and 1.3 differ, and so may the modes 0755 and 755.

@@ -65,6 +65,22 @@ a key may have dots, and text may have anything:
   always: {object: pod/web, field: '{.metadata.annotations.a\.b/c}', is: "é 'x' $(y)\n\\"}
   before: {pod/web: {metadata: {annotations: {a.b/c: "é 'x' $(y)\n\\"}}}}
   answer: held
+a pattern that no phase matches:
+  never: {object: pod/web, field: status.phase, matches: CrashLoopBackOff|Error}
+  before: *web
+  answer: unknown
+a pattern that one does: {never: {object: pod/web, field: status.phase, matches: Failed|Error}, before: *web, answer: held}
+a pattern that no status matches:
+  never: {object: pod/web, field: "status.conditions[0].status", matches: false}
+  before: *web
+  answer: unknown
+a unit that no quantity has: {never: {object: pod/web, field: spec.overhead.memory, is: 64MiB}, before: *sized, answer: unknown}
+a map is the same however its JSON is laid out:
+  never: {object: pod/web, field: metadata.labels, is: '{"b": "é", "app": "web"}'}
+  before: {pod/web: {metadata: {labels: {b: é}}}}
+  answer: violated
+another map is not: {never: {object: pod/web, field: metadata.labels, is: '{"app": "db"}'}, before: *web, answer: held}
+nor is what is no JSON: {never: {object: pod/web, field: spec.containers, is: "[main]"}, before: *web, answer: unknown}
 
 # Elements and filters
 one element breaks a never:
@@ -315,6 +331,9 @@ a pipe whose source complains: {never: {shell: "cat /no/such/file | grep -q x"},
 a pipe that finds nothing: {never: {shell: "grep x /dev/null | grep -q y"}, answer: held}
 a script does not find itself: {never: {shell: "grep -qs 'mark-of-the-[s]cript' /proc/$$/cmdline # mark-of-the-script"}, answer: held}
 a pattern spans lines: {always: {shell: 'printf "a\nB\n"', matches: '(?i)^a\sb$'}, answer: held}
+no output may be an omitted zero: {never: {shell: printf "", is: 0}, answer: unknown}
+or an omitted false: {eventually: {shell: printf "", is: false}, answer: unknown}
+but it is not one: {never: {shell: printf "", is: 1}, answer: held}
 
 # Lines and events
 a line about the node: {never: {journal: node1 lost}, after: [{logged: [node1 lost]}], answer: violated}

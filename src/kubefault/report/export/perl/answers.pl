@@ -9,6 +9,8 @@ sub script_answer {
     return $UNREADABLE if $is_suspect && $complains;
     return answer($asked{exit} == 0) if !has_comparison();
     my $truth = compare($output);
+    # As kubectl prints a number or a boolean that the API leaves out.
+    return $UNREADABLE if $asked{exit} == 0 && $output eq '' && ($asked{is} // '') =~ /\A(0|false)\z/;
     return answer($truth) if $asked{exit} == 0;
     # `grep -c` prints 0 and exits 1, so what was printed decides.
     return $UNREADABLE if $output eq '' && $complains && $asked{denied};

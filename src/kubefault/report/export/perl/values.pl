@@ -26,12 +26,17 @@ sub equal {
     return 1 if $seen eq $wanted;
     return defined $meant ? 0 + ($meant == truth_word($seen)) : undef if ref $value eq 'boolean';
     return defined $amount ? 0 + ($amount == quantity($seen)) : undef if ref $value eq 'number';
-    return undef if ref $value && substr($wanted, 0, 1) ne substr($seen, 0, 1);
+    if (ref $value) {
+        utf8::encode($wanted);
+        my $whole = eval { from_json($wanted) };
+        return ref $whole eq ref $value ? 0 + (to_json($whole) eq $seen) : undef;
+    }
     if (defined truth_word($seen)) {
         return 0 if truth_word($seen) != ($meant // -1);
         return $seen =~ /\A(true|false)\z/i ? 1 : undef;
     }
     return lc $seen eq lc $wanted ? undef : 0 if !defined quantity($seen);
+    return undef if !defined $amount && $wanted =~ /\A[\d.]+ ?[kmgt]i?b?\z/i;
     return 0 if !defined $amount || $amount != quantity($seen);
     # The versions 1.30 and 1.3 differ, and so may the modes 0755 and 755.
     return 2 == grep(/\A\d+\.\d+\z/, $seen, $wanted) || grep(/\A0\d/, $seen, $wanted) ? undef : 1;
