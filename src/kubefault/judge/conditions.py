@@ -4,7 +4,14 @@ import re
 from collections.abc import Iterator
 from typing import Annotated, Any, ClassVar, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, StrictBool, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    StrictBool,
+    field_validator,
+    model_validator,
+)
 
 from kubefault.judge import jsonpath
 from kubefault.judge.history import LeftoverKind
@@ -12,6 +19,12 @@ from kubefault.judge.readings import Truth
 from kubefault.judge.selection import Pods, Selection
 from kubefault.judge.values import Incomparable, equal, number, quantity, spelling
 from kubefault.schema import Model, NodeName, Pattern, Text, as_text, one_of, problem
+
+_CLASSES = {
+    "alnum": "0-9A-Za-z", "alpha": "A-Za-z", "blank": r" \t", "cntrl": r"\x00-\x1f\x7f",
+    "digit": "0-9", "graph": "!-~", "lower": "a-z", "print": " -~", "punct": r"!-/:-@\[-`{-~",
+    "space": r"\s", "upper": "A-Z", "xdigit": "0-9A-Fa-f",
+}  # fmt: skip
 
 
 class BaseCondition(Model):
@@ -44,6 +57,16 @@ def _bound(value: Any) -> float:
     return float(amount)
 
 
+def _as_meant(pattern: Any) -> Any:
+    """Python would take grep's `[[:digit:]]`, or the end of a YAML block, for text to be found."""
+    if not isinstance(pattern, str):
+        return pattern
+    return re.sub(
+        r"\[:(\w+):\]", lambda f: _CLASSES.get(f[1], f[0]), pattern.rstrip("\n") or pattern
+    )
+
+
+Regex = Annotated[Pattern, BeforeValidator(_as_meant)]
 Bound = Annotated[float, BeforeValidator(_bound, json_schema_input_type=float | str)]
 
 
@@ -53,7 +76,7 @@ class Compared(BaseCondition):
     is_: Annotated[StrictBool | str | None, BeforeValidator(_bool_or_text)] = Field(
         None, alias="is"
     )
-    matches: Pattern | None = None
+    matches: Regex | None = None
     at_least: Bound | None = None
     at_most: Bound | None = None
 
@@ -104,16 +127,21 @@ class ShellCondition(Compared):
     shell: Text
     node: NodeName = "node1"
 
+    @field_validator("is_")
+    @classmethod
+    def _stripped_as_the_output_is(cls, wanted: bool | str | None) -> bool | str | None:
+        return wanted.strip() if isinstance(wanted, str) else wanted
+
 
 class Journal(BaseCondition):
-    journal: Pattern
+    journal: Regex
     unit: str = "kubelet"
     node: NodeName = "node1"
     at_least: int = Field(1, ge=1)
 
 
 class Event(BaseCondition):
-    event: Pattern
+    event: Regex
     object: Selection | None = None
     at_least: int = Field(1, ge=1)
 

@@ -351,6 +351,20 @@ an event that repeats:
   answer: violated
 only the repeats count: {never: {event: Killing, at_least: 3}, before: *killed, after: *twice, answer: held}
 an event about another pod: {never: {event: Killing, object: db}, before: *killed, after: *twice, answer: held}
+a class as grep writes it: {never: {journal: "exit[[:space:]][[:digit:]]+"}, after: [{logged: [exit 137]}], answer: violated}
+a pattern in a block:
+  never:
+    journal: >
+      failed: "oops"
+  after: [{logged: ['failed: "oops"']}]
+  answer: violated
+output in a block:
+  never:
+    shell: echo a; echo b
+    is: |
+      a
+      b
+  answer: violated
 
 # Combinations
 false outweighs unknown in an all: {always: {all: [{shell: exit 3}, {shell: "false"}]}, answer: violated}
