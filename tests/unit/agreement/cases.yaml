@@ -365,6 +365,10 @@ output in a block:
       a
       b
   answer: violated
+a node after an escape: {never: {journal: '\bnode1\b lost'}, after: &lost-node [{logged: [node1 lost]}], answer: violated}
+a node by a class: {never: {journal: 'node[12] lost'}, after: *lost-node, answer: violated}
+a node in a script's output: {always: {shell: echo etcd-node1, matches: '^etcd-node\d$'}, answer: held}
+an escape that Perl lacks: {never: {journal: 'caf\u00e9 \\u\Z'}, after: [{logged: ['café \u']}], answer: violated}
 
 # Combinations
 false outweighs unknown in an all: {always: {all: [{shell: exit 3}, {shell: "false"}]}, answer: violated}

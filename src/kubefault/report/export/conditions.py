@@ -105,11 +105,11 @@ class ConditionWriter:
             case Journal():
                 self.notes[asking.window].add(command(*on(leaf.node), "note_time"))
                 unit = leaf.unit if leaf.unit == "kernel" else self._layout.unit(leaf.unit)
-                pattern, gaps = with_real_names(leaf.journal), "allow" * asking.allow_gaps
+                pattern, gaps = leaf.journal, "allow" * asking.allow_gaps
                 return [*on(leaf.node), "logged", asking.window, unit, leaf.at_least, pattern, gaps]
             case Event():
                 asked = ["about", objects(leaf.object)] if leaf.object else ["judge"]
-                sought = ["pattern", with_real_names(leaf.event), "times", leaf.at_least]
+                sought = ["pattern", leaf.event, "times", leaf.at_least]
                 return [*asked, "had_event", *sought, *self._noted(asking.window, "events")]
             case SameContainers():
                 before = self._noted(asking.baseline, "processes")
@@ -157,10 +157,10 @@ def can_only_become(truth: bool, condition: BaseCondition) -> bool:
 
 
 def _comparisons(condition: Compared) -> list[object]:
-    texts = {"is": as_text(condition.is_), "matches": condition.matches}
+    wanted = None if condition.is_ is None else with_real_names(as_text(condition.is_))
     bounds = {"at_least": condition.at_least, "at_most": condition.at_most}
     return _given(
-        {key: with_real_names(text) for key, text in texts.items() if text is not None}
+        {"is": wanted, "matches": condition.matches}
         | {key: repr(n).removesuffix(".0") for key, n in bounds.items() if n is not None}
     )
 

@@ -60,7 +60,18 @@ sub compare {
 
 sub found {
     my ($pattern, @texts) = @_;
+    # The escapes that mean something else to Python.
+    my %own = (Z => '\z', v => '\x0b');
+    $pattern =~ s{\\(?|u(\w{4})()|U(\w{8})()|()(.))}{$1 ne '' ? "\\x{$1}" : $own{$2} // $&}gse;
+    @texts = with_the_labs_names(@texts) if $pattern =~ /node[1-9\\\[(.]/;
     return scalar grep { /(?:)$pattern/u } @texts;
+}
+
+# A pattern can name a node in ways that no search finds, such as `node[12]`, so the text is changed.
+sub with_the_labs_names {
+    my %in_the_lab = map { /\ANODE(\d+)_NAME\z/ ? ($ENV{$_} => "node$1") : () } keys %ENV;
+    my $names = join '|', map { quotemeta } sort { length $b <=> length $a } keys %in_the_lab;
+    return map { s/\b($names)\b/$in_the_lab{$1}/gr } @_;
 }
 
 # One truth for many: all are needed, unless one is enough.
