@@ -16,6 +16,7 @@ from kubefault.host.bundled import SCENARIOS
 from kubefault.judge.masking import LAST_APPLIED, masked
 from kubefault.report.export.scenario_file import contents_of, scrubbed_scenario
 from kubefault.report.export.scrub import Scrubber
+from kubefault.scenario.yaml_source import YamlSource
 
 ONE, TWO = "redacted00000001", "redacted00000002"
 KEY_LINES = ["MHcCAQEEIBx7Zq0v" * 4, "AwEHoUQDQgAE9k3w" * 4, "T1x9Qw=="]
@@ -195,6 +196,25 @@ def test_a_scenario_loses_the_secrets_of_every_variant_and_its_comments():
     )
     mine = "# It is hunter and a two.\n" + source.format("hunter2", "it''s me2")
     assert scrubbed_scenario(mine, Scrubber(list(contents_of(mine)))) == source.format(ONE, TWO)
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "steps:\n- apply: {kind: Secret, stringData: {k: <<x>>}}\t# hunter and a two\n"
+        "variants: {a: {with: {x: hunter2, wait: no, mode: 0755, text: 'no'}}}\n",
+        "a: &same 1\nb: &same 2\nc: *same\nsteps:\n- shell: |\n    PASSWORD=<<x>>\n    login\n"
+        "variants: {a: {with: {x: hunter2}}}\n",
+        json.dumps({"kind": "Secret", "stringData": {"k": "hunter2"}, "n": [1, None]}, indent="\t"),
+    ],
+    ids=["tab", "anchor-twice", "json-with-tabs"],
+)
+def test_a_scenario_is_scrubbed_however_it_was_saved(source):
+    new = scrubbed_scenario(source, Scrubber(list(contents_of(source))))
+    assert "hunter" not in new
+    assert (
+        YamlSource(new, "-").documents == YamlSource(source.replace("hunter2", ONE), "-").documents
+    )
 
 
 def test_the_bundled_scenarios_are_exported_as_they_are():

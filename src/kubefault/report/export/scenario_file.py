@@ -2,12 +2,15 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 import yaml
+from yaml.resolver import Resolver
 
 from kubefault.record.secrets.credentials import strings_of
 from kubefault.report.export.scrub import Scrubber
+from kubefault.scenario import syntax
 
 
 def contents_of(source: str) -> Iterator[Any]:
@@ -38,7 +41,23 @@ def _composed(source: str) -> list[yaml.Node] | None:
     try:
         return list(yaml.compose_all(source, yaml.SafeLoader))
     except yaml.YAMLError:
+        # The loader reads more: tabs, an anchor that is defined again, and all of JSON.
+        with suppress(syntax.Unreadable):
+            return list(map(_writable, syntax.parse(source)))
         return None
+
+
+def _writable(node: syntax.Node) -> yaml.Node:
+    if node.is_mapping:
+        pairs = [(_writable(key), _writable(value)) for key, value in node.pairs]
+        return yaml.MappingNode(Resolver.DEFAULT_MAPPING_TAG, pairs)
+    if isinstance(node.value, list):
+        return yaml.SequenceNode(Resolver.DEFAULT_SEQUENCE_TAG, list(map(_writable, node.value)))
+    if node.tag:
+        return yaml.ScalarNode(node.tag, node.value, style="|" if "\n" in node.value else '"')
+    return yaml.ScalarNode(
+        Resolver().resolve(yaml.ScalarNode, node.value, (True, False)), node.value
+    )
 
 
 def _plain(node: yaml.Node) -> Any:
