@@ -217,6 +217,21 @@ def test_a_scenario_is_scrubbed_however_it_was_saved(source):
     )
 
 
+@pytest.mark.parametrize(
+    ("use", "value", "new"),
+    [
+        ("steps: [{apply: {kind: Secret, stringData: {k: <<x>>}}}]", "s3cr", ONE),
+        ("steps: [{apply: {kind: Secret, data: {k: <<x>>}}}]", b64("s3cr"), b64(ONE)),
+        ("steps: [{kubectl: create secret generic s --from-literal=k=<<x>>}]", "letmein", ONE),
+        ("lab: {containerd_config: {password: <<x>>}}", "hunter2", ONE),
+    ],
+)
+def test_a_variant_loses_a_value_that_is_secret_where_it_is_filled_in(use, value, new):
+    source = use + "\nvariants: {a: {with: {x: @, unused: plain}}}\n"
+    mine = source.replace("@", value)
+    assert scrubbed_scenario(mine, Scrubber(list(contents_of(mine)))) == source.replace("@", new)
+
+
 def test_the_bundled_scenarios_are_exported_as_they_are():
     sources = [file.read_text() for file in SCENARIOS.rglob("*.yaml")]
     assert sources

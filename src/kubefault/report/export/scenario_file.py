@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import product
 from typing import Any
 
 import yaml
@@ -18,10 +19,7 @@ def contents_of(source: str) -> Iterator[Any]:
     yield re.findall(r"(?m)(?:^|\s)#(.*)", source)
     for document in map(_plain, _composed(source) or []):
         yield document
-        variants = document.get("variants") if isinstance(document, dict) else None
-        for variant in variants.values() if isinstance(variants, dict) else ():
-            if isinstance(variant, dict) and isinstance(variant.get("with"), dict):
-                yield _filled(document.get("steps"), variant["with"])
+        yield from (_filled(template, values) for template, values in _variants(document))
 
 
 def scrubbed_scenario(source: str, scrub: Scrubber) -> str:
@@ -29,12 +27,31 @@ def scrubbed_scenario(source: str, scrub: Scrubber) -> str:
     as_text = scrub.text(source)
     if not (roots := _composed(source)):
         return as_text
-    wanted = [scrub.data(_plain(root)) for root in roots]
+    wanted = [scrub.data(_without_short_values(_plain(root), scrub)) for root in roots]
     if as_text == source and wanted == list(map(_plain, roots)):
         return source
     for root, data in zip(roots, wanted, strict=True):
         _rewrite(root, data, _plain(root))
     return str(yaml.serialize_all(roots, allow_unicode=True, width=100))
+
+
+def _variants(document: Any) -> Iterator[tuple[list[Any], dict[str, Any]]]:
+    """Of each, all that its `with` is filled into, and that."""
+    variants = document.get("variants") if isinstance(document, dict) else None
+    for variant in variants.values() if isinstance(variants, dict) else ():
+        if isinstance(variant, dict) and isinstance(variant.get("with"), dict):
+            yield [document | {"variants": ""}, variant | {"with": ""}], variant["with"]
+
+
+def _without_short_values(document: Any, scrub: Scrubber) -> Any:
+    """Those are replaced only where they are declared, and `with` does not declare them."""
+    for template, values in _variants(document):
+        for name, part in product(list(values), ("stringData", "data")):
+            new = scrub.data({"kind": "Secret", part: {"key": values[name]}})[part]["key"]
+            before, after = _filled(template, values), _filled(template, values | {name: new})
+            if before != after and scrub.data(before) == scrub.data(after):
+                values[name] = new
+    return document
 
 
 def _composed(source: str) -> list[yaml.Node] | None:
@@ -55,9 +72,8 @@ def _writable(node: syntax.Node) -> yaml.Node:
         return yaml.SequenceNode(Resolver.DEFAULT_SEQUENCE_TAG, list(map(_writable, node.value)))
     if node.tag:
         return yaml.ScalarNode(node.tag, node.value, style="|" if "\n" in node.value else '"')
-    return yaml.ScalarNode(
-        Resolver().resolve(yaml.ScalarNode, node.value, (True, False)), node.value
-    )
+    tag = Resolver().resolve(yaml.ScalarNode, node.value, (True, False))  # type: ignore[no-untyped-call]
+    return yaml.ScalarNode(tag, node.value)
 
 
 def _plain(node: yaml.Node) -> Any:
