@@ -67,16 +67,82 @@ def scrubbed(data):
         ("cat <<E\nkind: Secret\ndata:\n  a: $(echo -n @ | base64)\nE", "hunter2"),
         ("x=@\ncat <<E\nkind: Secret\nstringData:\n  a: $x\nE", "hunter2"),
         ("stringData:\n  a: |\n    @\nkind: Secret", "one\n    two"),
+        ("DBPASS=@ PGPASS=@ REDIS_CREDS=@ dbPass=@", "hunter"),
+        ("- name: DB_PASSWORD\n  value: @\n", "pa$$WORD"),
+        ("- name: DB_PASSWORD # mine\n  # old\n  value: @\n", "abc"),
+        ("- name: DB_PASSWORD\n  value: |\n    @\n- name: A\n", "one\n    two"),
+        ("- value: >-\n    @\n  name: DB_PASSWORD\n", "abc"),
+        ("curl 'https://h/x?token=@&a=b'", "abcdefghijkl"),
+        ("curl -H 'X-API-Key: @' x", "abcdefghijkl"),
+        ("curl -H 'Authorization: token @' x", "abcdefghijkl"),
+        ("curl -H 'Authorization: @' x", "hunter2x"),
+        ("- name: Authorization\n  value: token @\n", "abcdefghijkl"),
+        ("curl -su bob:@ x", "abc"),
+        ("curl -ubob:@ x", "abc"),
+        ("curl 'h?a&b' -U $USER:@ x", "abc"),
+        ("curl -s \\\n  -u 'bob:@' \\\n  x", "open sesame"),
+        ("ctr image pull --user bob:@ reg/x", "abc"),
+        ("crictl pull --creds bob:@ x", "abc"),
+        ("docker login -u bob -p @ reg", "abc"),
+        ("mysql -uroot -p@ db", "abc"),
+        ("app --password \\\n  @", "abc"),
+        ("args:\n- --password\n- @\n", "abc"),
+        ("args: [--password, @]", "abc"),
+        ('command: ["curl", "-u", "bob:@"]', "abc"),
+        ("password   = @\nuser       = bob", "abc"),
+        ("a:\n  password: |\n    @\n  b: c", "open sesame"),
+        ('login "${PASSWORD:-@}"; : ${TOKEN:=@}; API_KEY=${1:-@}', "abc"),
     ],
 )
 def test_a_credential_is_replaced_and_the_text_around_it_stays(form, value):
     assert scrubbed(form.replace("@", value)) == form.replace("@", ONE)
 
 
-@pytest.mark.parametrize("password", ["pw", "a/p@ss1", "p%40ss:w0rd", "12/ab?c#d", "it's"])
+@pytest.mark.parametrize(
+    "password", ["pw", "a/p@ss1", "p%40ss:w0rd", "12/ab?c#d", "it's", "x$ABc", "2024#x"]
+)
 def test_a_url_stays_a_url(password):
     urls = "http://bob:{0}@proxy:3128/@scope,redis://:{0}@cache"
     assert scrubbed(urls.format(password)) == urls.format(ONE)
+
+
+@pytest.mark.parametrize("form", ["bob:{}@proxy", "A=bob:{}@cache:3128", "bob:{}@tcp(db:3306)/x"])
+def test_a_login_needs_no_scheme(form):
+    assert scrubbed(form.format("sesame")) == form.format(ONE)
+
+
+@pytest.mark.parametrize(
+    ("form", "value"),
+    [
+        ({"args": ["--password", "@"]}, "abc"),
+        ({"args": ["--token", "@", "--password", "$(PW)"]}, "it's open"),
+        ({"command": ["curl", "-u", "bob:@", "x"]}, "hunter2"),
+        ({"command": ["curl"], "args": ["-u", "bob:@", "http://x"]}, "abc"),
+        ({"command": ["sh", "-c", "export DB_PASS='@'; f --token $TOKEN"]}, "abc"),
+        ({"name": "DB_PASSWORD", "value": "@"}, "pa$$WORD"),
+        ({"name": "dbPass", "value": "@"}, "x7$ABc"),
+        ({"name": "PGPASS", "value": "@"}, "$Zq7hunterX9"),
+        ({"headers": {"Authorization": "token @"}}, "abcdefghijkl"),
+    ],
+)
+def test_a_credential_in_a_manifest_is_replaced(form, value):
+    def filled(text):
+        return json.loads(json.dumps(form).replace("@", text))
+
+    assert scrubbed(filled(value)) == filled(ONE)
+
+
+def test_a_probes_password_is_replaced_inside_its_header():
+    def probe(password):
+        header = {"name": "Authorization", "value": f"Basic {b64(f'bob:{password}')}"}
+        return [{"httpHeaders": [header]}, f"got {password}"]
+
+    assert scrubbed(probe("hunter2hunter2")) == probe(ONE)
+
+
+def test_a_doubled_dollar_is_also_found_as_the_container_sees_it():
+    scrub = Scrubber([{"name": "DB_PASSWORD", "value": "pa$$WORD"}])
+    assert scrub.text("got pa$WORD") == f"got {ONE}"
 
 
 @pytest.mark.parametrize(
@@ -93,6 +159,21 @@ def test_a_url_stays_a_url(password):
         "- kind: Secret\n- kind: ConfigMap\n  data:\n    a: visible1",
         {"maxToken": 1234567, "automountServiceAccountToken": "false", "secretName": "login1"},
         [{"name": "USE_TOKEN", "value": "true"}, {"name": "PASSWORD", "value": "$(OTHER)"}],
+        "BYPASS=cache1 compass: north1 --bypass everything SSH_ASKPASS=helper",
+        "image: app:v1a2b3c4@sha256:12 mailto:bob1980@example.org Unit:getty@tty1.service",
+        "chown -u bob:staff x; curl x | sort -u a:b; ctr run --user bob:staff x; mkdir -p login",
+        'curl -u bob:$PW -d "$(date -u +%H:%M)" -H "Authorization: token $TOKEN" h?token=$TOKEN',
+        "N=1; curl http://bob:$PW@a http://bob:${P}@a http://bob:x$TOKEN@a bob:$PW@proxy:1",
+        "NN=1; curl http://bob:x$NN@a; docker login -p $PW; mysql -p db; mysql --port 1",
+        'echo ${TOKEN:-} ${TOKEN:-$OTHER} ${TOKEN:?needed} ${TOKEN:0:4}; [ "$password" == x ]',
+        "authorization: token expired\nuse --token, or log in\npassword: |\nuser: bob",
+        "args:\n- --password\n- '$(PW)'\n- name: PASSWORD\n  value: |\n    $PW\n",
+        {"args": ["--password", "$(PW)", "--token=$(T)", "--token", "$TOKEN", "-u", "a:b"]},
+        {"command": ["sh", "-c", "TOKEN='' f --password $$PW --token \"$(cat x)\""]},
+        [{"name": "TOKEN", "value": v} for v in ("$TOKEN", "a$(B)", "${A}")],
+        {"name": "Authorization", "value": "Bearer $(TOKEN)"},
+        {"args": ["--skip-auth", "serve"]},
+        [{"shell": "DB_CREDS=db-login"}, {"metadata": {"name": "db-login"}}],
         [{"shell": "SECRET=db-login"}, {"metadata": {"name": "db-login"}}],
     ],
 )

@@ -3,50 +3,49 @@
 Each search starts from a literal, which keeps it quick on a long log.
 """
 
-import json
 import re
 import shlex
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import replace
 from typing import Any
-from urllib.parse import unquote
 
 from kubefault.judge.masking import MASK
+from kubefault.record.secrets.logins import in_headers, in_options, in_urls
 from kubefault.record.secrets.manifests import in_manifests
-from kubefault.record.secrets.spellings import from_base64, is_opaque, to_bytes
+from kubefault.record.secrets.spellings import from_base64, is_opaque
 from kubefault.record.secrets.values import (
     Credential,
     credential,
     is_binary,
     is_expansion,
     is_public,
+    is_reference,
     may_be_credential,
     names_a_credential,
 )
+from kubefault.record.secrets.words import BETWEEN_WORDS, IN_A_LIST, value_at
 from kubefault.schema import as_text
 
 _QUOTE = r"""(?:\\*["'])?"""
-_QUOTED = {
-    "'": re.compile(r"""(?:'"'"'|'\\''|''|[^'\n])*(?=')"""),
-    '"': re.compile(r'(?:\\.|[^"\\\n])*(?=")'),
-}
-_BARE = re.compile(r"""(?:\\[^\w"'\\\n]|,(?![\w.-]+[=:]|[\s"']|$)|[^\s"'\\,;&|)}`])+""")
 _REGEX = re.compile(r"\.[*+]|\\[wdSs]|\[\^|\[\w-\w|^[(\[{<*]|^\.\.\.")
 
-_HINTS = ("pass", "pw", "token", "secret", "credential", "key", "auth")
-_SIGN = re.compile(rf"{_QUOTE}[ \t]?[:=][ \t]*| +")
+LEFT_OUT = "<<word>>"
+
+_HINTS = ("pass", "pw", "token", "secret", "cred", "key", "auth")
+_SIGN = re.compile(rf"({_QUOTE}[ \t]*(?::=|=>|:|=(?![=~])))[ \t]*|({IN_A_LIST})|{BETWEEN_WORDS}")
+_DEFAULT = re.compile(r"""["]?\$\{\w+:?[-=](["']?)([^}\n]*)\1\}""")
+_SWITCH = re.compile("--(no|skip|enable|disable|use|ask|allow|insecure)-")
+_HEADER = re.compile("(?i)(proxy-)?authorization")
 _NAME = re.compile(r"[\w.-]*")
 _VALUE_KEY = rf"{_QUOTE}[vV]alue{_QUOTE}:[ \t]*"
 _NAME_KEY = rf"[nN]ame{_QUOTE}:[ \t]*{_QUOTE}"
-_THEN_VALUE = re.compile(rf"{_QUOTE}(?:(,)\s*|[ \t]*\r?\n[ \t]*){_VALUE_KEY}")
-_AFTER_VALUE = re.compile(rf"(?:- |(\{{)\s*){_VALUE_KEY}(?=.*(?:,|\n)\s*{_QUOTE}{_NAME_KEY}\Z)")
+_THEN_VALUE = re.compile(rf"{_QUOTE}(?:(,)\s*|(?:[ \t]*(?:#.*)?\r?\n)+[ \t]*){_VALUE_KEY}")
+_VALUE_LINES = r"(?:[|>].*(?:\n(?![ \t]*- ).*)+|.*(?:\n[ \t]*#.*)*)"
+_AFTER_VALUE = re.compile(
+    rf"(?:- |(\{{)\s*){_VALUE_KEY}(?={_VALUE_LINES}(?:,|\n)\s*{_QUOTE}{_NAME_KEY}\Z)"
+)
 
 _LITERAL = re.compile(r"""--from-literal[= ](["']?)([\w.-]+)=""")
-_USER = re.compile(r"""-u(?:ser)?[ =](["']?)[\w.@-]+:""")
-_URL = re.compile(r"""://([^\s/:"']*):((?:(?!://)[^\s"])*[^\s"/])@(?!sha\d+:)(?=[\w\[$])""")
-_URL_TOKEN = re.compile(r"://([\w-]{16,})@")
-_PORT = re.compile(r"(?:80|443|\d{4,5})[/?#,']")
 _SHAPES = {
     "JSON web token": re.compile(r"(eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)"),
     "bearer token": re.compile(r"earer(?<=\b[Bb]earer) +(?![a-z]+\b(?![.-]\w))([\w.~+/=-]{8,})"),
@@ -55,7 +54,6 @@ _SHAPES = {
         r"\.(?<=\b[a-z0-9]{6}\.)(?![0-9a-f]{16}|[a-z]{16})([a-z0-9]{16})\b"
     ),
 }
-_BASIC = re.compile(r"""uthorization["']?: *\[?["']?[Bb]asic +([\w+/=]{8,})""")
 _KEY_BEGINS = re.compile(r"-----BEGIN [A-Z ]*PRIVATE KEY(?: BLOCK)?-----")
 _KEY_ENDS = r"-----END [A-Z ]*-----"
 _WHOLE_KEY = re.compile(rf"(?:[\w\s+/=]|\\+[nr])++{_KEY_ENDS}")
@@ -64,16 +62,22 @@ _BLOB = re.compile(r"(?<![A-Za-z0-9+/])[A-Za-z0-9+/]{40,}={0,2}")
 
 
 def in_text(text: str) -> Iterator[Credential]:
-    for search in (in_manifests, _literals, _named, _in_urls, _by_shape, _private_keys):
+    logins = in_urls, in_options, in_headers
+    for search in (in_manifests, _literals, _named, *logins, _by_shape, _private_keys):
         yield from (found for found in search(text) if found.value)
     for hidden in _hidden_texts(text):
-        yield from (replace(found, span=None) for found in in_text(hidden))
+        yield from _unplaced(hidden)
 
 
 def in_data(data: Any) -> Iterator[Credential]:
     """Those that its structure marks. `strings_of` gives the texts in it."""
     if isinstance(data, dict):
         yield from (found for _, _, found in marked_in(data))
+        for key, item in data.items():
+            if is_command(key, item):
+                yield from _unplaced(command_line(key, item))
+            elif isinstance(item, str):
+                yield from _of_header(str(data.get("name") if key == "value" else key), item)
     if isinstance(data, dict | list):
         for item in data.values() if isinstance(data, dict) else data:
             yield from in_data(item)
@@ -92,7 +96,7 @@ def marked_in(mapping: dict[str, Any]) -> Iterator[tuple[dict[str, Any], str, Cr
         is_variable = key == "value" and isinstance(mapping.get("name"), str)
         name = mapping["name"] if is_variable else key
         text = as_text(item) if is_variable else item
-        is_named = isinstance(text, str) and names_a_credential(name) and may_be_credential(text)
+        is_named = isinstance(text, str) and names_a_credential(name) and _is_given(text)
         if is_named and (is_variable or not _refers_to_a_secret(name, text)):
             yield mapping, key, _guess(name, text, None)
 
@@ -107,11 +111,25 @@ def strings_of(data: Any) -> Iterator[str]:
     elif isinstance(data, dict):
         for key, item in data.items():
             yield key
-            yield from [shlex.join(item)] if is_command(key, item) else strings_of(item)
+            # Stored runs note places in these texts, so no other list may be joined.
+            is_step = key == "kubectl" and is_command(key, item)
+            yield from [shlex.join(item)] if is_step else strings_of(item)
 
 
 def is_command(key: str, item: Any) -> bool:
-    return key == "kubectl" and isinstance(item, list) and all(isinstance(w, str) for w in item)
+    is_words = isinstance(item, list) and all(isinstance(word, str) for word in item)
+    return is_words and key in ("kubectl", "command", "args")
+
+
+def command_line(key: str, words: list[str]) -> str:
+    """A container's scripts and references are left out: in quotes they would pass for values."""
+
+    def is_kept(before: str, word: str) -> bool:
+        is_value = names_a_credential(before) or re.fullmatch("-[uUp]|--user", before)
+        return not is_reference(word) and bool(is_value or not re.search(r"\s", word))
+
+    pairs = zip(["", *words], words, strict=False)
+    return shlex.join(w if key == "kubectl" or is_kept(b, w) else LEFT_OUT for b, w in pairs)
 
 
 def inside(outer: Credential) -> Iterator[Credential]:
@@ -119,6 +137,20 @@ def inside(outer: Credential) -> Iterator[Credential]:
     if not is_binary(outer.value):
         found = in_text(outer.value)
         yield from (replace(inner, span=None) for inner in found if inner.value != outer.value)
+
+
+def _unplaced(text: str) -> Iterator[Credential]:
+    return (replace(found, span=None) for found in in_text(text))
+
+
+def _of_header(name: str, value: str) -> Iterator[Credential]:
+    if value and _HEADER.fullmatch(name):
+        yield from _unplaced(f"Authorization: {value}")
+
+
+def _is_given(value: str, text: str = "") -> bool:
+    """Of an entry of `env` or of a mapping, where a `$` is seldom the shell's."""
+    return may_be_credential(value) or (is_expansion(value) and not is_reference(value, text))
 
 
 def _hidden_texts(text: str) -> Iterator[str]:
@@ -132,23 +164,6 @@ def _hidden_texts(text: str) -> Iterator[str]:
         line = text[start : end if end >= 0 else None]
         if found.start() == start + line.find(found[0]) and re.search("Secret|stringData", line):
             yield re.sub(r'\\([n"\\])', lambda escape: escape[1].replace("n", "\n"), line)
-
-
-def _value_at(text: str, at: int, quote: str = "") -> tuple[str, tuple[int, int]]:
-    """The word of shell, JSON or YAML that starts here, perhaps after its opening `quote`."""
-    if not quote and (opening := re.compile(r"""\\*["']""").match(text, at)):
-        quote, at = opening[0], opening.end()
-    if len(quote) > 1:
-        found = re.compile(rf".*?(?=(?<!\\){re.escape(quote)})").match(text, at)
-    else:
-        found = (_QUOTED[quote] if quote else _BARE).match(text, at)
-    if not found:
-        return "", (at, at)
-    if quote == "'":
-        return re.sub(r"""'"'"'|'\\''|''""", "'", found[0]), found.span()
-    with suppress(ValueError):
-        return json.loads(f'"{found[0]}"'), found.span()
-    return re.sub(r"\\(\W)", r"\1", found[0]), found.span()
 
 
 def _quote_before(text: str, at: int) -> str:
@@ -167,7 +182,7 @@ def _literals(text: str) -> Iterator[Credential]:
             r"\b(secret|configmap|cm) ", text[max(0, found.start() - 5000) : found.start()]
         )
         quote = found[1] or _quote_before(text, found.start())
-        value, span = _value_at(text, found.end(), quote)
+        value, span = value_at(text, found.end(), quote)
         is_literal = quote == "'" or _is_literal(text, value, span)
         if kinds[-1:] in ([], ["secret"]) and is_literal and not is_public(found[2]):
             yield credential(found[2], value, span)
@@ -182,44 +197,58 @@ def _named(text: str) -> Iterator[Credential]:
         assert head and tail
         start, end = place - head.end(), tail.end()
         if names_a_credential(name := text[start:end]):
-            yield from _of_variable(text, name, start, end)
+            value, span = _of_variable(text, start, end)
+            if _is_given(value, text):
+                yield _guess(name, value, span)
             yield from _assigned(text, name, start, end)
+        elif _HEADER.fullmatch(name):
+            yield from _of_header(name, _of_variable(text, start, end)[0])
 
 
-def _of_variable(text: str, name: str, start: int, end: int) -> Iterator[Credential]:
-    """An entry of `env`, in YAML, JSON, or as the kubelet logs a container."""
+def _of_variable(text: str, start: int, end: int) -> tuple[str, tuple[int, int]]:
+    """The value of an entry of `env`, in YAML, JSON, or as the kubelet logs a container."""
     near = max(0, start - 300)
-    if not re.compile(rf"{_NAME_KEY}\Z").search(text, max(0, start - 20), start):
-        return
-    found = _THEN_VALUE.match(text, end) or _AFTER_VALUE.search(text, near, start)
-    if found:
-        value, span = _value_at(text, found.end())
-        if span[0] == found.end():
-            rest = r".*?(?=,ValueFrom:)|[^,}\n]*[^,}\s]" if found[1] else r".*?(?= #|\s*$)"
-            if plain := re.compile(rest, re.MULTILINE).match(text, found.end()):
-                value, span = plain[0], plain.span()
-        if may_be_credential(value) and not re.fullmatch("[|>][+-]?", value):
-            yield _guess(name, value, span)
+    is_a_name = re.compile(rf"{_NAME_KEY}\Z").search(text, max(0, start - 20), start)
+    found = is_a_name and (_THEN_VALUE.match(text, end) or _AFTER_VALUE.search(text, near, start))
+    if not found:
+        return "", (end, end)
+    value, span = value_at(text, found.end())
+    rest = r".*?(?=,ValueFrom:)|[^,}\n]*[^,}\s]" if found[1] else r".*?(?= #|\s*$)"
+    plain = re.compile(rest, re.MULTILINE).match(text, found.end())
+    if span[0] == found.end() and plain:
+        value, span = plain[0], plain.span()
+    return "" if re.fullmatch("[|>][+-]?", value) else value, span
 
 
 def _assigned(text: str, name: str, start: int, end: int) -> Iterator[Credential]:
     """`NAME=value`, `--name value` or `name: value`. The last is also how a message goes on."""
-    if not (found := _SIGN.match(text, end)):
+    found, is_flag = _SIGN.match(text, end), name.startswith("--")
+    is_expanded = text.endswith("${", 0, start)
+    if not found or not (found[1] or (is_flag and not _SWITCH.match(name))):
         return
-    sign, is_flag = found[0].strip(" \t"), name.startswith("--")
-    if not sign and not is_flag:
+    if default := _DEFAULT.match(text, start - 2 if is_expanded else found.end()):
+        if may_be_credential(default[2]) and not _refers_to_a_secret(name, default[2]):
+            yield _guess(name, default[2], default.span(2))
         return
+    sign = re.sub(r"[ \t]", "", found[1] or "")
     quote = _quote_before(text, start) if sign == "=" else ""
-    value, span = _value_at(text, found.end(), quote)
+    value, span = value_at(text, found.end(), quote)
     if not value or value[0] == "-" or _REGEX.search(value) or _refers_to_a_secret(name, value):
         return
-    if not may_be_credential(value) and not ("$" in value and _is_literal(text, value, span)):
+    # `in_options` keeps the user of `--creds user:password`.
+    if is_expanded or (is_flag and name.endswith("creds") and ":" in value):
         return
-    is_setting = is_flag or sign[:-1] or (sign == "=" and (name.isupper() or "pass" in name))
+    is_quoted = "$" in value and not found[2] and _is_literal(text, value, span)
+    if not (may_be_credential(value) or is_quoted):
+        return
+    is_sent = re.search(r"""(?:[?&]|(?:-H|--header) ["'])\Z""", text[max(0, start - 10) : start])
+    is_setting = (
+        is_flag or sign[:-1] or (sign == "=" and (name.isupper() or "pass" in name.lower()))
+    )
     is_alone = re.fullmatch(r"[ \t-]*", text[max(0, start - 80) : start].rpartition("\n")[2])
     is_entry = is_alone and re.compile(r"""["']?[ \t]*(?:\r?\n|\Z)""").match(text, span[1])
     looks_made_up = " " not in value and (is_opaque(value) or re.search(r"\w[!@#%^*]+\w", value))
-    if is_setting or is_entry or looks_made_up:
+    if is_setting or is_entry or looks_made_up or (is_sent and name != "auth"):
         yield _guess(name, value, span)
 
 
@@ -236,31 +265,9 @@ def _guess(name: str, value: str, span: tuple[int, int] | None) -> Credential:
     return credential(name.lstrip("-"), value, span, is_base64=is_base64, is_guess=True)
 
 
-def _in_urls(text: str) -> Iterator[Credential]:
-    for found in _URL.finditer(text):
-        is_port = _PORT.match(found[2]) or ("." in found[1] and re.match(r"\d+/", found[2]))
-        if not (is_port or found[1].startswith("[") or is_expansion(found[2])):
-            password = unquote(found[2], errors="surrogateescape")
-            yield credential("URL password", password, found.span(2))
-    for found in _URL_TOKEN.finditer(text):
-        if is_opaque(found[1]):
-            yield credential("URL token", found[1], found.span(1))
-    for found in _USER.finditer(text):
-        if re.search(r"\bcurl\b.* -?\Z", text[max(0, found.start() - 300) : found.start()]):
-            value, span = _value_at(text, found.end(), found[1])
-            if may_be_credential(value):
-                yield credential("curl password", value, span)
-
-
 def _by_shape(text: str) -> Iterator[Credential]:
     for what, shape in _SHAPES.items():
         yield from (credential(what, found[1], found.span(1)) for found in shape.finditer(text))
-    for found in _BASIC.finditer(text):
-        _, colon, password = (from_base64(found[1]) or "").partition(":")
-        if colon and len(to_bytes(password)) > 8 and not is_binary(password):
-            yield credential("basic password", password)
-        else:
-            yield credential("basic password", found[1], found.span(1))
 
 
 def _private_keys(text: str) -> Iterator[Credential]:

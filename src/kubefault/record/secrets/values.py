@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from kubefault.record.secrets.spellings import from_base64, to_base64, to_bytes
+from kubefault.record.secrets.spellings import from_base64, is_opaque, to_base64, to_bytes
 
 SHORTEST = 6
 
@@ -13,15 +13,22 @@ _KEYWORDS = (
     r"pass(?:w(?:or)?d|phrase)|token|secret|credentials?|key-?data"
     r"|(?:access|api|certificate|encryption|private|secret|signing)[_.-]?key"
 )
-_CREDENTIAL = re.compile(rf"(?:{_KEYWORDS}|(?:^|[_.-])(?:pass|pwd?|auth))[_-]?\d*$", re.IGNORECASE)
+_CREDENTIAL = re.compile(
+    rf"(?:{_KEYWORDS}|pass|creds|(?-i:[a-z]Pwd)|(?:^|[_.-])(?:pwd?|auth))[_-]?\d*$", re.IGNORECASE
+)
+_ANOTHER_PASS = re.compile(
+    r"(?i)(?:by|com|sur|tres|over|under|multi|ask|low|high|band|first|second|single|render|proxy)"
+    r"pass[_-]?\d*$"
+)
 _VARIABLE = re.compile(rf"(?:^|_)(?i:{_KEYWORDS})_|(?<!LABEL)(?<!TAINT)(?<!PUBLIC)_KEY$")
 _ABOUT_ONE = re.compile(
     r"_(?:FILE|PATH|DIR|NAME|NAMESPACE|ID|URL|TYPE|MODE|TTL|SECONDS|LENGTH|COUNT|LIMIT|AUDIENCE)$"
 )
 _SWITCH_OR_PATH = re.compile(
-    r"(?i:true|false|yes|no|on|off|null|nil|none|[01]?)|[.~]?(/[a-z\d._-]*)+"
+    r"(?i:true|false|yes|no|on|off|null|nil|none|unset|empty|missing|[01]?)|[.~]?(/[a-z\d._-]*)+"
 )
-_EXPANSION = re.compile(r"\$[({]|^\$\w+$|\$[A-Z_]{2}|`.*`|<<[\w-]+>>|^%[sqv]$")
+_EXPANSION = re.compile(r"\$[({]|^\$\w+$|(?<!\w\$)\$[A-Z_]{2}|`.*`|<<[\w-]+>>|^%[sqv]$")
+_PLAINLY_AN_EXPANSION = re.compile(r"\$\(.*\)|\$\{.*\}|^\$[({]|^\$\d$|`.*`|<<[\w-]+>>|^%[sqv]$")
 _BOOTSTRAP_TOKEN = re.compile(r"[a-z0-9]{6}\.[a-z0-9]{16}")
 
 
@@ -56,13 +63,27 @@ def credential(
 
 def names_a_credential(name: str) -> bool:
     if _CREDENTIAL.search(name):
-        return True
+        return not _ANOTHER_PASS.search(name)
     return name.isupper() and bool(_VARIABLE.search(name)) and not _ABOUT_ONE.search(name)
 
 
 def is_expansion(text: str) -> bool:
     """The value is elsewhere, and the script needs this text to get it."""
     return bool(_EXPANSION.search(text))
+
+
+def is_reference(value: str, script: str = "") -> bool:
+    """As `is_expansion`, but a `$` amid a password needs a sign that a variable follows it."""
+
+    def is_variable(before: str, name: str) -> bool:
+        is_one_word = name.isupper() or name.islower() or not is_opaque(name)
+        is_set = re.search(rf"(?<![\w$]){name}\b", script)
+        return bool((before in " -_./:=" and is_one_word) or is_set or names_a_credential(name))
+
+    if not is_expansion(value):
+        return False
+    variables = re.findall(r"([^$]?)\$+([A-Za-z_]\w*)", value)
+    return bool(_PLAINLY_AN_EXPANSION.search(value)) or any(is_variable(*v) for v in variables)
 
 
 def may_be_credential(text: str) -> bool:
@@ -83,6 +104,8 @@ def pieces_of(value: str) -> Iterator[str]:
     content = to_bytes(value)
     if len(content) <= 256:
         yield content.hex()
+    if "$$" in value:  # as the kubelet hands it to a container
+        yield value.replace("$$", "$")
     if is_binary(value):
         yield to_base64(value)
         for offset in range(3):

@@ -13,6 +13,8 @@ from pathlib import Path
 from typing import Any
 
 from kubefault.record.secrets.credentials import (
+    LEFT_OUT,
+    command_line,
     in_data,
     in_text,
     inside,
@@ -85,7 +87,7 @@ class Scrubber:
         if not isinstance(value, dict):
             return self.text(value) if isinstance(value, str) else value
         scrubbed: dict[str, Any] = {
-            key: self._command(item) if is_command(key, item) else self.data(item)
+            key: self._command(key, item) if is_command(key, item) else self.data(item)
             for key, item in value.items()
         }
         for holder, key, found in marked_in(value):
@@ -137,9 +139,8 @@ class Scrubber:
 
     def _is_secret(self, found: Credential) -> bool:
         # `SECRET=db-login` may hold the name of a Secret.
-        is_a_name = (
-            found.is_guess and "secret" in found.key.lower() and self.vocabulary.has(found.value)
-        )
+        may_name_one = found.is_guess and re.search("(?i)secret|creds", found.key)
+        is_a_name = may_name_one and self.vocabulary.has(found.value)
         return not (is_a_name or _NO_SECRET.fullmatch(found.value))
 
     def _placeholder(self, value: str) -> str:
@@ -175,11 +176,12 @@ class Scrubber:
                 edits[found.span] = self._in_place_of(found, text[slice(*found.span)])
         return _replaced(text, outermost(Hit(*span, new) for span, new in edits.items()))
 
-    def _command(self, words: list[str]) -> list[str]:
+    def _command(self, key: str, words: list[str]) -> list[str]:
         """As a whole, because a word may be secret only by the one before it."""
         with suppress(ValueError):
-            if len(scrubbed := shlex.split(self.text(shlex.join(words)))) == len(words):
-                words = scrubbed
+            if len(scrubbed := shlex.split(self.text(command_line(key, words)))) == len(words):
+                pairs = zip(words, scrubbed, strict=True)
+                words = [old if new == LEFT_OUT else new for old, new in pairs]
         return list(map(self.text, words))
 
 
