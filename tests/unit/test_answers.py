@@ -60,6 +60,11 @@ def answer(tmp_path):
         ("test -e absent # a comment", False),
         ("set -euo pipefail\ngrep -q one words", True),
         ("ls absent 2>/dev/null | grep -q .", False),
+        ("! ls absent 2>/dev/null", True),
+        ("! (exit 3)", True),
+        ("! grep -q one words", False),
+        ("grep -q one absent || true", True),
+        ("grep -q one absent || grep -q one words", True),
     ],
 )
 def test_a_script_that_did_its_work_answers_with_its_last_command(answer, script, truth):
@@ -84,6 +89,12 @@ def test_a_script_that_did_its_work_answers_with_its_last_command(answer, script
         ("cat absent | grep -q one", "a command in a pipe exited 1"),
         ("grep -q one absent", "exited 2"),
         ("if then", "exited 2"),
+        ("! grep -q one absent", "exited 2: grep: absent"),
+        ("! grep -q one absent\ntrue", "exited 2"),
+        ("! grep -q one absent && true", "exited 2"),
+        ("! cat words | grep -q one absent", "exited 2"),
+        ("if grep -q one absent; then exit 1; fi", "exited 2"),
+        ("! ./absent 2>/dev/null", "could not be run"),
     ],
 )
 def test_one_that_could_not_gives_no_answer(answer, script, why):

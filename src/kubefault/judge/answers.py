@@ -1,5 +1,6 @@
 """What a script's exit status and output say. `record/question.sh` reports its failures."""
 
+import re
 import textwrap
 
 from kubefault.judge.conditions import ShellCondition
@@ -8,6 +9,14 @@ from kubefault.judge.readings import Truth
 
 _BROKEN = "kubefault: broken: "
 _SUSPECT = "kubefault: suspect: "
+_NEGATED = "kubefault: negated: "
+# kubectl and ctr exit 1 both for "it is not there" and for "I could not ask". See also answers.pl.
+_UNREACHED = re.compile(
+    r"connection.*(refused|reset|timed out)|(unable to|failed to|not|n't) (connect|reach|resolve)"
+    r"|\bdial\b|deadline exceeded|i/o timeout|no route to host|unreachable|code = unavailable"
+    r"|error from server(?! \(notfound)|must be logged in|have a resource type|input/output error",
+    re.IGNORECASE,
+)
 
 
 def answer_of(condition: ShellCondition, seen: ShellSeen, *, is_denied: bool = False) -> Truth:
@@ -22,6 +31,18 @@ def answer_of(condition: ShellCondition, seen: ShellSeen, *, is_denied: bool = F
     # `grep` and `pgrep` fail in silence when they find nothing. What cannot do its work says so.
     if suspect and complaint:
         return None, f"{evidence}, but {suspect[0]}: {complaint[-1]}"
+    truth, evidence = _told(condition, seen, evidence, bool(complaint), is_denied)
+    # Such a failure may break a check, but must not make one hold.
+    if truth is (not is_denied) and (seen.exit or _NEGATED in seen.stderr):
+        for line in filter(_UNREACHED.search, complaint):
+            why = "it could not reach its source" + f": {line}" * (line not in evidence)
+            return None, f"{evidence}, but {why}"
+    return truth, evidence
+
+
+def _told(
+    condition: ShellCondition, seen: ShellSeen, evidence: str, complains: bool, is_denied: bool
+) -> Truth:
     if not condition.has_comparison:
         return seen.exit == 0, evidence
     truth, compared = condition.compare(seen.output, evidence)
@@ -33,18 +54,19 @@ def answer_of(condition: ShellCondition, seen: ShellSeen, *, is_denied: bool = F
     # `grep -c` prints 0 and exits 1, so what was printed decides.
     if not seen.output:
         # A file that cannot be read lacks the wanted value, but is no proof against a feared one.
-        if complaint and is_denied:
+        if complains and is_denied:
             return None, evidence
-        return bool(truth) and not complaint, evidence
-    return (None, evidence) if truth and complaint else (truth, compared)
+        return bool(truth) and not complains, evidence
+    return (None, evidence) if truth and complains else (truth, compared)
 
 
 def _sorted_out(stderr: str) -> tuple[list[str], list[str], list[str]]:
-    """The script's own lines, and the two kinds that are about it."""
+    """The script's own lines, and what is broken or suspect about it."""
     own, broken, suspect = [], [], []
     for line in stderr.splitlines():
         line, _, why_broken = line.partition(_BROKEN)
         line, _, why_suspect = line.partition(_SUSPECT)
+        line = line.partition(_NEGATED)[0]
         own += [line] * bool(line.strip())
         broken += [why_broken] * bool(why_broken)
         suspect += [why_suspect] * bool(why_suspect)

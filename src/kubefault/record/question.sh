@@ -23,7 +23,19 @@ _kubefault_failed() {
     _kubefault_failure="it went on after \`$2\` exited $1" _kubefault_command=$2
 }
 
-# _kubefault_next COMMAND STATUS... LAST_WORD: the statuses are of the pipeline before the command.
+# _kubefault_negated STATUS: there is no ERR trap for a failure that `!` or `if` made a success of.
+_kubefault_negated() {
+    [[ ${_kubefault_negations:-} != *" $1 "* ]] || return 0 # a loop must not fill stderr
+    _kubefault_negations+=" $1 "
+    case $1 in
+    0 | 141) ;;
+    1) _kubefault_say negated "a command exited 1" ;;
+    126 | 127) _kubefault_say broken "a command under \`!\` or \`if\` could not be run" ;;
+    *) _kubefault_say suspect "a command under \`!\` or \`if\` exited $1" ;;
+    esac
+}
+
+# _kubefault_next COMMAND RESULT STATUS... LAST_WORD: those are of the pipeline before the command.
 _kubefault_next() {
     local status
     [[ $1 != "${_kubefault_command:-}" ]] || return 0
@@ -31,7 +43,8 @@ _kubefault_next() {
         _kubefault_say broken "$_kubefault_failure"
     fi
     _kubefault_failure='' _kubefault_command=''
-    for status in "${@:2:$#-3}"; do
+    [[ $2 != 0 ]] || _kubefault_negated "${*:$#-1:1}"
+    for status in "${@:3:$#-4}"; do
         case $status in
         0 | 141) ;; # 141: the reader had read enough
         126 | 127) _kubefault_say broken "a command in a pipe could not be run" ;;
@@ -42,4 +55,4 @@ _kubefault_next() {
 
 set -ET # in functions and subshells too
 trap '_kubefault_failed $? "$BASH_COMMAND" "$_"' ERR
-trap '_kubefault_next "$BASH_COMMAND" "${PIPESTATUS[@]}" "$_"' DEBUG
+trap '_kubefault_next "$BASH_COMMAND" $? "${PIPESTATUS[@]}" "$_"' DEBUG

@@ -329,6 +329,27 @@ a failed first line: {always: {shell: "test -e /no/such/file\ntrue"}, answer: un
 a command that does not exist: {never: {shell: "dmsg | grep -q Linux"}, answer: unknown}
 a pipe whose source complains: {never: {shell: "cat /no/such/file | grep -q x"}, answer: unknown}
 a pipe that finds nothing: {never: {shell: "grep x /dev/null | grep -q y"}, answer: held}
+a negated command that cannot read: {always: {shell: "! grep -q x /no/such/file"}, answer: unknown}
+a negated program that does not exist: {always: {shell: "! /usr/bin/dmsg"}, answer: unknown}
+a negated search that finds nothing: {always: {shell: "! grep -q x /dev/null"}, answer: held}
+a source that refuses is no proof of absence:
+  never: &refused
+    shell: echo 'The connection to the server was refused - did you specify the right host?' >&2; exit 1
+  answer: unknown
+but it is no presence either: {always: *refused, answer: violated}
+nor is it an absence under a negation:
+  always: {shell: "! (echo 'Unable to connect to the server: EOF' >&2; exit 1)"}
+  answer: unknown
+a source that fails:
+  never: {shell: "echo 'Error from server (InternalError): etcd' >&2; exit 1"}
+  answer: unknown
+a source that says it has none:
+  never: {shell: "echo 'Error from server (NotFound): pods x not found' >&2; exit 1"}
+  answer: held
+the same under a negation:
+  always: {shell: "! (echo 'Error from server (NotFound): pods x not found' >&2; exit 1)"}
+  answer: held
+a source that answers at the second try: {always: {shell: "echo 'connection refused' >&2"}, answer: held}
 a script does not find itself: {never: {shell: "grep -qs 'mark-of-the-[s]cript' /proc/$$/cmdline # mark-of-the-script"}, answer: held}
 a pattern spans lines: {always: {shell: 'printf "a\nB\n"', matches: '(?i)^a\sb$'}, answer: held}
 no output may be an omitted zero: {never: {shell: printf "", is: 0}, answer: unknown}

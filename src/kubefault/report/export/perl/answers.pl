@@ -3,10 +3,25 @@
 sub script_answer {
     my ($output, $errors) = map { text_of("$asked{files}.$_") =~ s/\A\s+|\s+\z//gr } qw(out err);
     my $is_suspect = $errors =~ s/kubefault: suspect: .+//g;
+    my $has_failed = $errors =~ s/kubefault: negated: .+//g || $asked{exit};
     my $complains = $errors =~ /\S/;
     return $UNREADABLE if $asked{exit} > 1 || $errors =~ /kubefault: broken: ./;
     # `grep` and `pgrep` fail in silence when they find nothing. What cannot do its work says so.
     return $UNREADABLE if $is_suspect && $complains;
+    my $told = what_it_told($output, $complains);
+    # Such a failure may break a check, but must not make one hold.
+    return $has_failed && is_unreached($errors) && $told == answer($asked{denied} ? 0 : 1) ? $UNREADABLE : $told;
+}
+
+# kubectl and ctr exit 1 both for "it is not there" and for "I could not ask".
+sub is_unreached {
+    return $_[0] =~ /connection.*(refused|reset|timed out)|(unable to|failed to|not|n't) (connect|reach|resolve)/i
+        || $_[0] =~ m{\bdial\b|deadline exceeded|i/o timeout|no route to host|unreachable|code = unavailable}i
+        || $_[0] =~ m{error from server(?! \(notfound)|must be logged in|have a resource type|input/output error}i;
+}
+
+sub what_it_told {
+    my ($output, $complains) = @_;
     return answer($asked{exit} == 0) if !has_comparison();
     my $truth = compare($output);
     # As kubectl prints a number or a boolean that the API leaves out.
