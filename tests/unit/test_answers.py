@@ -125,3 +125,9 @@ def test_with_a_comparison_what_it_printed_decides(answer, script, comparison, t
 @pytest.mark.parametrize(("script", "truth"), [("cat absent", None), ("grep three words", False)])
 def test_a_file_that_cannot_be_read_does_not_satisfy_never(answer, script, truth):
     assert answer(script, is_denied=True, matches="three")[0] is truth
+
+
+def test_silence_against_true_says_what_to_write(answer):
+    truth, evidence = answer("test -e words", is_denied=True, **{"is": True})
+    assert truth is None
+    assert "leave `is` out" in evidence

@@ -10,6 +10,8 @@ from kubefault.judge.readings import Truth
 _BROKEN = "kubefault: broken: "
 _SUSPECT = "kubefault: suspect: "
 _NEGATED = "kubefault: negated: "
+# By exit status, the `is` that would pass if it were about the status.
+_MEANT_AS_STATUS = {0: (True, "true"), 1: (False, "false")}
 # kubectl and ctr exit 1 both for "it is not there" and for "I could not ask". See also answers.pl.
 _UNREACHED = re.compile(
     r"connection.*(refused|reset|timed out)|(unable to|failed to|not|n't) (connect|reach|resolve)"
@@ -45,6 +47,13 @@ def _told(
 ) -> Truth:
     if not condition.has_comparison:
         return seen.exit == 0, evidence
+    if (
+        not seen.output
+        and condition.is_ in _MEANT_AS_STATUS[seen.exit]
+        and not (seen.exit and complains)
+    ):
+        advice = "print the answer, or leave `is` out to ask whether it exits 0"
+        return None, f"{evidence} and printed nothing for `is` to compare; {advice}"
     truth, compared = condition.compare(seen.output, evidence)
     if seen.exit == 0:
         # As kubectl prints a number or a boolean that the API leaves out.

@@ -354,6 +354,9 @@ a script does not find itself: {never: {shell: "grep -qs 'mark-of-the-[s]cript' 
 a pattern spans lines: {always: {shell: 'printf "a\nB\n"', matches: '(?i)^a\sb$'}, answer: held}
 no output may be an omitted zero: {never: {shell: printf "", is: 0}, answer: unknown}
 or an omitted false: {eventually: {shell: printf "", is: false}, answer: unknown}
+a silent success may be what is meant by true: {never: {shell: test -e /, is: true}, answer: unknown}
+and a silent failure by false: {never: {shell: test -e /no/such/file, is: false}, answer: unknown}
+a silent failure is not true either way: {never: {shell: test -e /no/such/file, is: true}, answer: held}
 but it is not one: {never: {shell: printf "", is: 1}, answer: held}
 
 # Lines and events

@@ -23,6 +23,9 @@ sub is_unreached {
 sub what_it_told {
     my ($output, $complains) = @_;
     return answer($asked{exit} == 0) if !has_comparison();
+    # This `is` would pass if it were about the exit status.
+    return $UNREADABLE
+        if $output eq '' && ($asked{is} // '') eq ($asked{exit} ? 'false' : 'true') && !($asked{exit} && $complains);
     my $truth = compare($output);
     # As kubectl prints a number or a boolean that the API leaves out.
     return $UNREADABLE if $asked{exit} == 0 && $output eq '' && ($asked{is} // '') =~ /\A(0|false)\z/;
