@@ -1,7 +1,6 @@
 """Conditions about API objects and events, read from a history."""
 
 import math
-import re
 from dataclasses import dataclass, replace
 
 from kubefault.judge.claims import rests_on_a_node
@@ -24,6 +23,7 @@ from kubefault.judge.manners import Manner
 from kubefault.judge.misfits import Survey
 from kubefault.judge.population import Population
 from kubefault.judge.readings import Account, Doubt, Reading, Signal, doubted, reading, watched
+from kubefault.judge.values import is_found
 
 
 class ObjectFollower(Follower):
@@ -192,7 +192,7 @@ class EventFollower(Follower):
         repeats, self._counts[uid] = count - self._counts.get(uid, 0), count
         texts = event.get("reason", ""), event.get("message", "")
         if at >= self._question.window.opened and any(
-            re.search(self._condition.event, text) for text in texts
+            is_found(self._condition.event, text) for text in texts
         ):
             subject = about.get("kind"), about.get("namespace"), about.get("name")
             self._matches.append(_Match(at, subject, repeats, texts[0], ": ".join(texts)))

@@ -17,7 +17,7 @@ from kubefault.judge import jsonpath
 from kubefault.judge.history import LeftoverKind
 from kubefault.judge.readings import Truth
 from kubefault.judge.selection import Pods, Selection
-from kubefault.judge.values import Incomparable, equal, number, quantity, spelling
+from kubefault.judge.values import Incomparable, equal, is_found, number, quantity, spelling
 from kubefault.schema import Model, NodeName, Pattern, Text, as_text, one_of, problem
 
 _CLASSES = {
@@ -98,7 +98,7 @@ class Compared(BaseCondition):
         """Whether a JSON value passes every comparison."""
         try:
             return (
-                (self.matches is None or re.search(self.matches, spelling(value)) is not None)
+                (self.matches is None or is_found(self.matches, spelling(value)))
                 and (self.is_ is None or equal(value, as_text(self.is_)))
                 and (self.at_least is None or number(value) >= self.at_least)
                 and (self.at_most is None or number(value) <= self.at_most)

@@ -1,7 +1,6 @@
 """A condition about the journal, read from a history."""
 
 import math
-import re
 from bisect import insort
 
 from kubefault.judge.conditions import Journal
@@ -9,6 +8,7 @@ from kubefault.judge.following import Follower, Question
 from kubefault.judge.history import JournalLine, JournalLost, JournalRead, JournalSilent
 from kubefault.judge.manners import Manner, Manners, State
 from kubefault.judge.readings import Doubt, Signal, doubted, just_after, reading, watched
+from kubefault.judge.values import is_found
 
 
 class JournalFollower(Follower):
@@ -60,7 +60,7 @@ class JournalFollower(Follower):
         for entry in self._news():
             match entry:
                 case JournalLine() if entry.at >= self._question.window.opened:
-                    if re.search(self._condition.journal, entry.text):
+                    if is_found(self._condition.journal, entry.text):
                         insort(self._matches, entry, key=lambda line: line.at)
                 case JournalRead():
                     self._read_up_to, self._error, self._silence = entry.at, entry.error, ""

@@ -35,6 +35,12 @@ def spelling(value: Any) -> str:
     return str(as_text(value))
 
 
+def is_found(pattern: str, text: str) -> bool:
+    """As in grep, `^` and `$` hold at each line, and no line starts after the last line end."""
+    found = re.search(pattern, text, re.MULTILINE)
+    return found is not None and not (found.start() == len(text) and text.endswith("\n"))
+
+
 def number(value: Any) -> float:
     if (amount := quantity(spelling(value))) is None:
         raise Incomparable("which is not a number")

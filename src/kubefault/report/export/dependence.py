@@ -6,6 +6,7 @@ from typing import Any
 
 from kubefault.errors import InvalidInput
 from kubefault.judge.history import Json
+from kubefault.judge.values import is_found
 from kubefault.record.secrets.credentials import strings_of
 from kubefault.record.secrets.spellings import is_opaque, to_base64
 from kubefault.record.secrets.values import SHORTEST
@@ -151,6 +152,6 @@ def _values_at(data: Any, names: list[str]) -> Iterator[str]:
 
 
 def _answer(leaf: Json, text: str) -> list[bool]:
-    answers = [bool(re.search(leaf[key], text)) for key in _PATTERNS if key in leaf]
+    answers = [is_found(leaf[key], text) for key in _PATTERNS if key in leaf]
     is_bounded = "at_least" in leaf or "at_most" in leaf
     return [*answers, is_bounded and text.isdigit()]

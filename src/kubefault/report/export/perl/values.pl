@@ -64,7 +64,7 @@ sub found {
     my %own = (Z => '\z', v => '\x0b');
     $pattern =~ s{\\(?|u(\w{4})()|U(\w{8})()|()(.))}{$1 ne '' ? "\\x{$1}" : $own{$2} // $&}gse;
     @texts = with_the_labs_names(@texts) if $pattern =~ /node[1-9\\\[(.]/;
-    return scalar grep { /(?:)$pattern/u } @texts;
+    return scalar grep { /(?:)$pattern/mu } @texts;
 }
 
 # A pattern can name a node in ways that no search finds, such as `node[12]`, so the text is changed.
