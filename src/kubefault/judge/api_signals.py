@@ -192,7 +192,7 @@ class EventFollower(Follower):
         repeats, self._counts[uid] = count - self._counts.get(uid, 0), count
         texts = event.get("reason", ""), event.get("message", "")
         if at >= self._question.window.opened and any(
-            is_found(self._condition.event, text) for text in texts
+            is_found(self._condition.event, text) for text in (*texts, event.get("type", ""))
         ):
             subject = about.get("kind"), about.get("namespace"), about.get("name")
             self._matches.append(_Match(at, subject, repeats, texts[0], ": ".join(texts)))

@@ -383,6 +383,8 @@ an event that repeats:
   before: *killed
   after: &twice [{event/e: {count: 7}}]
   answer: violated
+an event by its type: {never: {event: Warning}, before: *web, after: [{event/e: {type: Warning, reason: BackOff}}], answer: violated}
+an event of another type: {never: {event: Warning}, before: *web, after: [{event/e: {type: Normal, reason: Pulled}}], answer: held}
 only the repeats count: {never: {event: Killing, at_least: 3}, before: *killed, after: *twice, answer: held}
 an event about another pod: {never: {event: Killing, object: db}, before: *killed, after: *twice, answer: held}
 a class as grep writes it: {never: {journal: "exit[[:space:]][[:digit:]]+"}, after: [{logged: [exit 137]}], answer: violated}

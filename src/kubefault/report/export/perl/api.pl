@@ -52,7 +52,7 @@ sub had_event {
     for my $event (listing('events -A')) {
         my $about = $event->{involvedObject};
         next if $asked{objects} && !$is_subject{identity($about->{kind}, $about)};
-        next if !found($asked{pattern}, map { $_ // '' } @$event{qw(reason message)});
+        next if !found($asked{pattern}, map { $_ // '' } @$event{qw(type reason message)});
         $total += repeats_of($event) - ($before->{$event->{metadata}{uid}} // 0);
     }
     return answer($total >= $asked{times});
