@@ -12,7 +12,9 @@ from kubefault.errors import InvalidInput
 from kubefault.judge import history as h
 from kubefault.report import export
 from kubefault.report.export.script import reproducer
+from kubefault.report.steps import steps_of
 from kubefault.scenario.yaml_source import YamlSource
+from kubefault.schema import as_recorded
 
 TABLE = Path(__file__).with_name("agreement") / "cases.yaml"
 [CASES] = YamlSource(TABLE.read_text(), TABLE.name).documents
@@ -71,6 +73,21 @@ def test_only_the_recorded_failure_is_the_bug(checks, failed, bugs, status, said
     script = script_for(adding(history_of(case), *bugs), failed)
     ran = run_against(case, script, lines_that_look(script), tmp_path)
     assert (ran.returncode, said in ran.stdout + ran.stderr) == (status, True), ran.stderr
+
+
+@pytest.mark.parametrize(
+    "impossible",
+    [
+        {"shell": "echo 1", "at_least": 2, "at_most": 1},
+        {"object": "web", "count": -1},
+        {"gone": {"name": "web", "count": -1}},
+    ],
+)
+def test_a_history_with_a_condition_that_is_now_refused_still_opens(impossible):
+    with as_recorded():
+        history = history_of({"checks": {"a": {"never": impossible}}, "before": {"pod/web": {}}})
+    assert "check: a" in [ran.title for ran in steps_of(history)]
+    assert "is_a()" in script_for(adding(history, known_bug(impossible)), "a")
 
 
 def test_a_signature_that_the_control_showed_proves_nothing(tmp_path):

@@ -18,7 +18,17 @@ from kubefault.judge.history import LeftoverKind
 from kubefault.judge.readings import Truth
 from kubefault.judge.selection import Pods, Selection
 from kubefault.judge.values import Incomparable, equal, is_found, number, quantity, spelling
-from kubefault.schema import Model, NodeName, Pattern, Text, as_text, one_of, problem
+from kubefault.schema import (
+    Count,
+    Model,
+    NodeName,
+    Pattern,
+    Text,
+    as_text,
+    one_of,
+    problem,
+    refuse_as_impossible,
+)
 
 _CLASSES = {
     "alnum": "0-9A-Za-z", "alpha": "A-Za-z", "blank": r" \t", "cntrl": r"\x00-\x1f\x7f",
@@ -92,6 +102,8 @@ class Compared(BaseCondition):
                 raise problem(f'`{key}` has no value; for no text, write ""', key)
         if self.needs_comparison and not self.has_comparison:
             raise problem("say how it compares: is, matches, at_least or at_most")
+        if self.at_least is not None and self.at_most is not None and self.at_least > self.at_most:
+            refuse_as_impossible("`at_least` is above `at_most`", "at_least")
         return self
 
     def compare(self, value: Any, evidence: str) -> Truth:
@@ -110,7 +122,7 @@ class Compared(BaseCondition):
 class ObjectIs(Compared):
     object: Selection
     field: Annotated[str, AfterValidator(_field_path)] | None = None
-    count: int | None = None
+    count: Count | None = None
 
     @model_validator(mode="after")
     def _has_something_to_compare(self) -> Self:

@@ -11,7 +11,7 @@ from pydantic import (
     model_validator,
 )
 
-from kubefault.schema import Model, ObjectName, Text, as_text, problem
+from kubefault.schema import Count, Model, ObjectName, Text, as_text, problem
 
 _SAME_KIND = {"pods": "pod", "po": "pod", "events": "event", "nodes": "node"}
 _REQUIREMENT = re.compile(r"\s*(!(?!.*=)|)([\w./-]+)\s*(?:(==?|!=)\s*([\w.-]*))?\s*")
@@ -28,7 +28,7 @@ class Selection(Model):
     name: Text | None = None
     selector: Annotated[str, AfterValidator(_valid_selector)] | None = None
     namespace: ObjectName = "default"
-    count: int | None = None
+    count: Count | None = None
 
     @model_validator(mode="before")
     @classmethod

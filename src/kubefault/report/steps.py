@@ -8,6 +8,7 @@ from pydantic import TypeAdapter, ValidationError
 from kubefault.judge.history import Checked, Entry, History, StepBegan, StepEnded, Trouble
 from kubefault.scenario.implicit_steps import IMPLICIT_KINDS, AssertStep
 from kubefault.scenario.steps import BaseStep, CheckStep, Step
+from kubefault.schema import as_recorded
 
 State = Literal["done", "held", "violated", "unknown", "failed"]
 
@@ -47,6 +48,7 @@ def steps_of(history: History) -> list[RanStep]:
     return steps
 
 
+@as_recorded()
 def _typed(began: StepBegan) -> BaseStep | None:
     try:
         for key, kind in IMPLICIT_KINDS.items():

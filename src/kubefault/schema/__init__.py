@@ -2,7 +2,9 @@
 
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Annotated, Any, Self, TypeVar
 
 from pydantic import (
@@ -20,11 +22,27 @@ from kubefault.errors import unknown_word
 _UNIT_SECONDS = {"h": 3600, "m": 60, "s": 1, "ms": 0.001}
 _DURATION_PART = r"(\d+(?:\.\d+)?)\s*(ms|h|m|s)\s*"
 _LONGEST_SECONDS = 24 * 3600
+_IS_RECORDED = ContextVar("is_recorded", default=False)
 
 
 def problem(message: str, *where: str | int) -> PydanticCustomError:
     """An error about the part at `where`, below the value that is being validated."""
     return PydanticCustomError("kubefault", "{text}", {"text": message, "where": where})
+
+
+@contextmanager
+def as_recorded() -> Iterator[None]:
+    """A stored history must open, even if it has what is now refused as impossible."""
+    token = _IS_RECORDED.set(True)
+    try:
+        yield
+    finally:
+        _IS_RECORDED.reset(token)
+
+
+def refuse_as_impossible(why: str, *where: str) -> None:
+    if not _IS_RECORDED.get():
+        raise problem(f"{why}, so this could never be true", *where)
 
 
 def first_problem(error: ValidationError) -> tuple[tuple[str | int, ...], str]:
@@ -166,6 +184,12 @@ def _compiles(pattern: str) -> str:
     return pattern
 
 
+def _not_negative(count: int) -> int:
+    if count < 0:
+        refuse_as_impossible(f"`count` is {count}, which is below zero")
+    return count
+
+
 def listed(value: Any) -> Any:
     return value if isinstance(value, list | tuple) else [value]
 
@@ -187,6 +211,7 @@ OneOrMore = BeforeValidator(listed)
 Text = Annotated[str, BeforeValidator(as_text)]
 FreeForm = Annotated[dict[str, Any], BeforeValidator(as_data)]
 Seconds = Annotated[float, BeforeValidator(_seconds)]
+Count = Annotated[int, AfterValidator(_not_negative)]
 Pattern = Annotated[Text, AfterValidator(_compiles)]
 NodeName = Annotated[str, matching(r"node[1-9]\d*", "a node's name (node1, node2, ...)")]
 ObjectName = Annotated[

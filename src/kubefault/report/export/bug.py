@@ -11,10 +11,12 @@ from kubefault.judge.proofs import violated_checks
 from kubefault.report.export.recorded_faults import with_recorded_faults
 from kubefault.report.steps import RanStep, steps_of
 from kubefault.run.results import AttemptResult
+from kubefault.schema import as_recorded
 
 _CONDITION: TypeAdapter[BaseCondition] = TypeAdapter(Condition)
 
 
+@as_recorded()
 def steps_that_matter(history: History) -> list[RanStep]:
     """Up to the last check, because one that fails later makes it another failure."""
     every = with_recorded_faults(steps_of(history), history)
@@ -34,6 +36,7 @@ class Bug:
     """Why no run can show that it is the known bug, if none can."""
 
     @classmethod
+    @as_recorded()
     def of(cls, trial: History, control: History, result: AttemptResult) -> Self:
         checks = frozenset(result.get("blamed") or violated_checks(trial))
         declared = [bug for bug in trial.of(KnownBug) if set(bug.checks) == checks]

@@ -29,6 +29,7 @@ from kubefault.run.results import AttemptResult
 from kubefault.runtimes import Runtime, known_runtimes
 from kubefault.scenario.scalars import Dumper
 from kubefault.scenario.steps import CheckStep
+from kubefault.schema import as_recorded
 
 _DEFAULT_FORM = "kubernetes"
 
@@ -115,9 +116,10 @@ def telling_lines(trial: StoredTrial, control: StoredTrial | None) -> list[Line]
 
 
 def _journal_patterns(history: History) -> Iterator[str]:
-    conditions = [
-        _CONDITION.validate_python(bug.shows) for bug in history.of(KnownBug) if bug.shows
-    ]
+    with as_recorded():
+        conditions = [
+            _CONDITION.validate_python(bug.shows) for bug in history.of(KnownBug) if bug.shows
+        ]
     for ran in steps_that_matter(history):
         if isinstance(ran.step, CheckStep):
             conditions.append(ran.step.condition)
