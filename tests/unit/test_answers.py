@@ -94,6 +94,8 @@ def test_a_script_that_did_its_work_answers_with_its_last_command(answer, script
         ("! grep -q one absent && true", "exited 2"),
         ("! cat words | grep -q one absent", "exited 2"),
         ("if grep -q one absent; then exit 1; fi", "exited 2"),
+        ("lacks() { ! grep -q one absent; }\nlacks", "exited 2"),
+        ("./absent && exit 1\ntrue", "could not be run"),
         ("! ./absent 2>/dev/null", "could not be run"),
     ],
 )

@@ -23,15 +23,15 @@ _kubefault_failed() {
     _kubefault_failure="it went on after \`$2\` exited $1" _kubefault_command=$2
 }
 
-# _kubefault_negated STATUS: there is no ERR trap for a failure that `!` or `if` made a success of.
-_kubefault_negated() {
-    [[ ${_kubefault_negations:-} != *" $1 "* ]] || return 0 # a loop must not fill stderr
-    _kubefault_negations+=" $1 "
-    case $1 in
-    0 | 141) ;;
-    1) _kubefault_say negated "a command exited 1" ;;
-    126 | 127) _kubefault_say broken "a command under \`!\` or \`if\` could not be run" ;;
-    *) _kubefault_say suspect "a command under \`!\` or \`if\` exited $1" ;;
+# _kubefault_tested RESULT STATUS: there is no ERR trap under `!` or `if`, nor before `&&`.
+_kubefault_tested() {
+    [[ ${_kubefault_told:-} != *" $1:$2 "* ]] || return 0 # a loop must not fill stderr
+    _kubefault_told+=" $1:$2 "
+    case $1:$2 in
+    *:0 | *:141) ;;
+    *:126 | *:127) _kubefault_say broken "a command could not be run" ;;
+    0:1) _kubefault_say negated "a command exited 1" ;;
+    0:*) _kubefault_say suspect "a command under \`!\` or \`if\` exited $2" ;;
     esac
 }
 
@@ -43,7 +43,7 @@ _kubefault_next() {
         _kubefault_say broken "$_kubefault_failure"
     fi
     _kubefault_failure='' _kubefault_command=''
-    [[ $2 != 0 ]] || _kubefault_negated "${*:$#-1:1}"
+    _kubefault_tested "$2" "${*:$#-1:1}"
     for status in "${@:3:$#-4}"; do
         case $status in
         0 | 141) ;; # 141: the reader had read enough
@@ -55,4 +55,5 @@ _kubefault_next() {
 
 set -ET # in functions and subshells too
 trap '_kubefault_failed $? "$BASH_COMMAND" "$_"' ERR
+trap '_kubefault_tested $? "${PIPESTATUS[-1]}" "$_"' RETURN
 trap '_kubefault_next "$BASH_COMMAND" $? "${PIPESTATUS[@]}" "$_"' DEBUG
