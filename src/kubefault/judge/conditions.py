@@ -17,7 +17,7 @@ from kubefault.judge import jsonpath
 from kubefault.judge.history import LeftoverKind
 from kubefault.judge.readings import Truth
 from kubefault.judge.selection import Pods, Selection
-from kubefault.judge.values import Incomparable, equal, is_found, number, quantity, spelling
+from kubefault.judge.values import Incomparable, equal, fits, number, quantity, spelling
 from kubefault.schema import (
     Count,
     Model,
@@ -110,7 +110,7 @@ class Compared(BaseCondition):
         """Whether a JSON value passes every comparison."""
         try:
             return (
-                (self.matches is None or is_found(self.matches, spelling(value)))
+                (self.matches is None or fits(self.matches, spelling(value)))
                 and (self.is_ is None or equal(value, as_text(self.is_)))
                 and (self.at_least is None or number(value) >= self.at_least)
                 and (self.at_most is None or number(value) <= self.at_most)

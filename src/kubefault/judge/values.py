@@ -41,6 +41,14 @@ def is_found(pattern: str, text: str) -> bool:
     return found is not None and not (found.start() == len(text) and text.endswith("\n"))
 
 
+def fits(pattern: str, text: str) -> bool:
+    """`^ok$` may be asked of the whole text, as Python reads it, or of any line, as grep does."""
+    on_a_line = is_found(pattern, text)
+    if on_a_line and not re.search(pattern, text):
+        raise Incomparable(r"where only one line matches; begin with (?m), or write \A and \Z")
+    return on_a_line
+
+
 def number(value: Any) -> float:
     if (amount := quantity(spelling(value))) is None:
         raise Incomparable("which is not a number")

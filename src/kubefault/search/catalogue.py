@@ -20,9 +20,10 @@ def lookalikes(trial: StoredTrial, finding: Draft) -> list[str]:
     """
     journal = "\n".join(text for name, text in trial.logs() if name.endswith("/journal.log"))
     events = "\n".join(
-        f"{seen.object.get('reason')}\n{seen.object.get('message')}"
+        seen.object.get(key, "")
         for seen in trial.history.of(ObjectSeen)
         if seen.resource == "event"
+        for key in ("type", "reason", "message")
     )
 
     def has(sign: Journal | Event) -> bool:

@@ -352,12 +352,14 @@ the same under a negation:
 a source that answers at the second try: {always: {shell: "echo 'connection refused' >&2"}, answer: held}
 a script does not find itself: {never: {shell: "grep -qs 'mark-of-the-[s]cript' /proc/$$/cmdline # mark-of-the-script"}, answer: held}
 a pattern spans lines: {always: {shell: 'printf "a\nB\n"', matches: '(?i)^a\sb$'}, answer: held}
-an anchor holds at a later line: {never: {shell: 'printf "ok\nbad\nok\n"', matches: ^bad$}, answer: violated}
+an anchor may be meant for any line: {never: {shell: 'printf "ok\nbad\nok\n"', matches: ^bad$}, answer: unknown}
+or for the whole output: {always: {shell: 'printf "ok\nbad\n"', matches: ^ok$}, answer: unknown}
+a pattern can say which: {never: {shell: 'printf "ok\nbad\nok\n"', matches: '(?m)^bad$'}, answer: violated}
 the whole output has anchors of its own: {never: {shell: 'printf "ok\nbad\n"', matches: '\Abad'}, answer: held}
 a field has lines too:
   never: {object: pod/web, field: metadata.annotations.note, matches: ^bad}
   before: &noted {pod/web: {metadata: {annotations: {note: "ok\nbad\n"}}}}
-  answer: violated
+  answer: unknown
 but no empty one after its last:
   never: {object: pod/web, field: metadata.annotations.note, matches: ^$}
   before: *noted

@@ -48,7 +48,11 @@ sub has_comparison {
 
 sub compare {
     my ($value) = @_;
-    return 0 if defined $asked{matches} && !found($asked{matches}, spelling($value));
+    if (defined $asked{matches}) {
+        return 0 if !found($asked{matches}, spelling($value));
+        # An anchor may be meant for the whole text, or for any line.
+        return undef if !found("(?-m)$asked{matches}", spelling($value));
+    }
     if (defined $asked{is}) {
         my $is_equal = equal($value, $asked{is});
         return $is_equal if !$is_equal;
