@@ -38,11 +38,14 @@ class FakeSnapshot:
 
     def restore(self):
         assert not self.is_discarded
-        self._lab.clusters.append(cluster := FakeCluster(self._lab, dict(self._files)))
+        self._lab.clusters.append(cluster := self._cluster())
         if len(self._lab.clusters) in self._lab.doomed:
             cluster.close()
             raise LabError("the VM did not start")
         return cluster
+
+    def _cluster(self):
+        return FakeCluster(self._lab, dict(self._files))
 
     def after(self, work):
         with self.restore() as cluster:

@@ -38,16 +38,10 @@ class _Snapshot(FakeSnapshot):
     def snapshot(self):
         return self._lab.folder
 
-    def restore(self):
-        assert not self.is_discarded
+    def _cluster(self):
         lab = self._lab
         assert all(cluster.is_closed for cluster in lab.clusters), "two labs at once"
-        files = {} if "boots afresh" in lab.flaws else dict(self._files)
-        lab.clusters.append(cluster := _Cluster(lab, files))
-        if len(lab.clusters) in lab.doomed:
-            cluster.close()
-            raise LabError("the VM did not start")
-        return cluster
+        return _Cluster(lab, {} if "boots afresh" in lab.flaws else dict(self._files))
 
     def after(self, work):
         with self.restore() as cluster:
