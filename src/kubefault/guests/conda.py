@@ -1,9 +1,10 @@
-"""Kubernetes binaries from conda-forge, checked against the channel's SHA-256 sums."""
+"""Kubernetes and other programs from conda-forge, checked against the channel's SHA-256 sums."""
 
 import asyncio
 import os
 import re
 import shutil
+from collections.abc import Sequence
 from pathlib import Path
 
 from rattler import Client, Gateway, RepoDataRecord, Subdir
@@ -65,23 +66,37 @@ def kubernetes_binaries(version: str) -> Path:
     return cached(f"kubernetes-{version}", _PACKAGES, build, room=2 * GB)
 
 
+def programs_of(package: str, platform: str = ARCHITECTURE.conda) -> Path:
+    """A folder with the programs of its newest release. It stays what it was first."""
+
+    def build(folder: Path) -> None:
+        with stage(f"fetching {package} from {_channel()}"):
+            if not (records := _records([package], platform)):
+                raise LabError(f"{_channel()} has no {package} for {platform}")
+            _unpack_binaries(max(records, key=lambda r: (r.version, r.build_number)), folder)
+
+    return cached(package, [platform], build)
+
+
 def _channel() -> str:
     return os.environ.get("KUBEFAULT_CONDA_CHANNEL", "conda-forge")
 
 
-def _releases() -> dict[str, dict[str, RepoDataRecord]]:
-    """For each version that has all the packages, the newest build of each."""
+def _records(packages: Sequence[str], platform: str) -> list[RepoDataRecord]:
     gateway = Gateway(cache_dir=cache_root() / "conda-index")
-    query = gateway.query(
-        [_channel()], [Subdir(ARCHITECTURE.conda)], list(_PACKAGES), recursive=False
-    )
+    query = gateway.query([_channel()], [Subdir(platform)], list(packages), recursive=False)
     try:
         found = asyncio.run(asyncio.wait_for(query, _INDEX_SECONDS))
     except Exception as error:  # rattler's errors share no narrower base
         instead = "set KUBEFAULT_CONDA_CHANNEL, or KUBEFAULT_CACHE to a copy of a filled cache"
         raise Download("the list of releases", _channel(), instead).failure(repr(error)) from error
+    return [record for records in found for record in records]
+
+
+def _releases() -> dict[str, dict[str, RepoDataRecord]]:
+    """For each version that has all the packages, the newest build of each."""
     releases: dict[str, dict[str, RepoDataRecord]] = {}
-    for record in sorted((r for records in found for r in records), key=lambda r: r.build_number):
+    for record in sorted(_records(_PACKAGES, ARCHITECTURE.conda), key=lambda r: r.build_number):
         if re.fullmatch(r"\d+\.\d+\.\d+", str(record.version)):
             releases.setdefault(str(record.version), {})[record.name.normalized] = record
     return {version: parts for version, parts in releases.items() if len(parts) == len(_PACKAGES)}

@@ -38,6 +38,9 @@ _CLASSES = {
 
 
 class BaseCondition(Model):
+    # It is looked at only while a check asks, so a history holds nothing of its earlier past.
+    is_sampled_on_demand: ClassVar[bool] = False
+
     def leaves(self) -> Iterator["BaseCondition"]:
         yield self
 
@@ -136,6 +139,8 @@ class Gone(BaseCondition):
 
 
 class ShellCondition(Compared):
+    is_sampled_on_demand = True
+
     shell: Text
     node: NodeName = "node1"
 
@@ -169,6 +174,8 @@ class Copies(Compared):
 
 
 class Leftovers(BaseCondition):
+    is_sampled_on_demand = True
+
     leftovers: Literal["none"]
     kind: LeftoverKind | None = None
     pod: Pods | None = None

@@ -10,7 +10,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from kubefault.errors import InvalidInput, StepFailed
 from kubefault.faults import Fault
-from kubefault.judge.conditions import Leftovers, ShellCondition, selection_of
+from kubefault.judge.conditions import selection_of
 from kubefault.judge.history import Checked, Leftover
 from kubefault.node.channel import Completed
 from kubefault.node.node import Node
@@ -150,8 +150,6 @@ def _is_on_record(check: CheckStep) -> bool:
     """Whether the history holds the check's past, although nobody knew that it was coming."""
     for leaf in check.condition.leaves():
         named = selection_of(leaf)
-        if isinstance(leaf, ShellCondition | Leftovers) or (
-            named and named.kind not in ALWAYS_WATCHED
-        ):
+        if leaf.is_sampled_on_demand or (named and named.kind not in ALWAYS_WATCHED):
             return False
     return True

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Literal
 
 from kubefault.errors import GuestTooSlow, KubefaultError, LabError, StepFailed
-from kubefault.judge.conditions import BaseCondition, Leftovers, ShellCondition
+from kubefault.judge.conditions import BaseCondition
 from kubefault.judge.findings import Finding
 from kubefault.judge.history import (
     Began,
@@ -152,7 +152,7 @@ class Trial:
         wait_for_api_server(self.cluster)
         now = self.history.now()
         for condition in to_be_judged:
-            if not isinstance(condition, ShellCondition | Leftovers):
+            if not condition.is_sampled_on_demand:
                 self.observer.catch_up(condition, now)
 
     def close(self, logs: Path) -> None:
