@@ -31,10 +31,6 @@ undo() {
     change_rules --delete
 }
 
-other_nodes() {
-    awk -v self="$HOSTNAME" '$2 ~ /^node[0-9]+$/ && $2 != self {print $1}' /etc/hosts
-}
-
 # Each node, and the pods that are routed through it.
 rules_for_nodes() {
     local node network

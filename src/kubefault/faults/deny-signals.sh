@@ -4,6 +4,8 @@
 prepare() {
     if [[ $TARGET == container ]]; then
         PROFILE=$(container_label)
+    elif [[ ! -e /sys/fs/cgroup/cgroup.controllers ]]; then
+        fail "a stray process needs cgroup v2"
     elif is_loaded "$PROFILE" || [[ -e /etc/apparmor.d/$PROFILE ]]; then
         fail "there is a profile $PROFILE already; choose another with \`profile\`"
     fi

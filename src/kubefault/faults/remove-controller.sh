@@ -2,6 +2,7 @@
 
 prepare() {
     local candidate
+    [[ -e /sys/fs/cgroup/cgroup.controllers ]] || fail "this needs cgroup v2"
     case $LEVEL in
     root) TOP=/sys/fs/cgroup ;;
     kubepods) TOP=$PODS_CGROUP ;;

@@ -7,7 +7,7 @@ emulated CPU from receiving hundreds of megabytes over SSH.
 import shutil
 from pathlib import Path
 
-from kubefault.guests.conda import kubernetes_binaries
+from kubefault.guests.conda import kubernetes_binaries, programs_of
 from kubefault.guests.container_images import write_image, write_layer
 from kubefault.guests.debian import BaseGuest, base_guest
 from kubefault.host import programs
@@ -29,6 +29,17 @@ def guest_and_payload(os_name: str, version: str) -> tuple[BaseGuest, Path]:
 def write_images(guest: BaseGuest, binaries: Path, version: str, folder: Path) -> None:
     _write_workload_images(guest, folder / "workload")
     _write_kubeadm_images(guest, binaries, version, folder / "kubeadm")
+
+
+def coredns_image() -> Path:
+    program = programs_of("coredns") / "coredns"
+
+    def build(folder: Path) -> None:
+        layer = write_layer(folder / "coredns-layer.tar", program)
+        write_image(folder / "image.tar", ["localhost/coredns:lab"], [layer])
+        layer.unlink()
+
+    return cached("coredns-image", [program], build) / "image.tar"
 
 
 def _payload_disk(guest: BaseGuest, binaries: Path, version: str) -> Path:

@@ -6,6 +6,9 @@ from dataclasses import dataclass
 SYSTEMS = ("debian-13", "debian-12", "ubuntu-24.04", "ubuntu-22.04")
 # The system of a `--lab-image` that the user has not named.
 UNNAMED_SYSTEM = "image"
+# Debian 13's kernel is built without the memory and cpuset controllers of cgroup v1.
+CGROUP_V2_ONLY = ("debian-13",)
+CGROUP_V1_ARGUMENT = "systemd.unified_cgroup_hierarchy=0"
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from kubefault.distros import known_distros
 from kubefault.guests import debian
-from kubefault.guests.systems import SYSTEMS, UNNAMED_SYSTEM
+from kubefault.guests.systems import CGROUP_V1_ARGUMENT, CGROUP_V2_ONLY, SYSTEMS, UNNAMED_SYSTEM
 from kubefault.lab.flags import runtime_and_version
 from kubefault.lab.spec import DEFAULT_KUBERNETES, LabSpec
 from kubefault.runtimes import DEFAULT_RUNTIME, known_runtimes
@@ -52,9 +52,9 @@ def _spec(
     return LabSpec(
         provider=chosen["provider"],
         accelerator=chosen["accelerator"],
-        os=asked.get("os") or (UNNAMED_SYSTEM if "image" in asked else _system(lab, chosen)),
+        os=asked.get("os") or (UNNAMED_SYSTEM if "image" in asked else _system(lab, node, chosen)),
         image=asked.get("image", ""),
-        kernel_args=tuple(node.kernel_args),
+        kernel_args=(*node.kernel_args, *[CGROUP_V1_ARGUMENT] * (node.cgroup == "v1")),
         distro=chosen["distro"],
         kubernetes=_version(kubernetes, lab.kubernetes, [DEFAULT_KUBERNETES]),
         runtime=runtime,
@@ -70,6 +70,8 @@ def _obstacle(lab: Requirements, spec: LabSpec, replaced: Sequence[str]) -> str:
     for setting in (*choices(), "kubernetes"):
         if not lab.allows(setting, value := getattr(spec, setting)):
             return f"needs {setting} {' or '.join(getattr(lab, setting))}, not {value}"
+    if CGROUP_V1_ARGUMENT in spec.kernel_args and spec.os in CGROUP_V2_ONLY:
+        return f"needs cgroup v1, which {spec.os} cannot have"
     parts = spec.parts
     if lab.runtime and not (
         spec.runtime == DEFAULT_RUNTIME and lab.allows("runtime", spec.runtime_version)
@@ -86,8 +88,8 @@ def _obstacle(lab: Requirements, spec: LabSpec, replaced: Sequence[str]) -> str:
     return ""
 
 
-def _system(lab: Requirements, chosen: Mapping[str, str]) -> str:
-    systems = lab.os or SYSTEMS
+def _system(lab: Requirements, node: NodeSetup, chosen: Mapping[str, str]) -> str:
+    systems = sorted(lab.os or SYSTEMS, key=lambda s: node.cgroup == "v1" and s in CGROUP_V2_ONLY)
     needs_network = known_distros()[chosen["distro"]].needs_network
     if needs_network or chosen["provider"] == "vagrant" or debian.build_obstacle():
         return next((name for name in systems if name.startswith("ubuntu")), systems[0])

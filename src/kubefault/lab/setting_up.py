@@ -33,6 +33,12 @@ def split_at_the_install(steps: Steps) -> tuple[Steps, Steps]:
     return steps[:early], steps[early:]
 
 
+def layers_of(steps: Steps) -> list[Steps]:
+    """Each has a snapshot of its own."""
+    end = max((n for n, step in enumerate(steps, 1) if step.is_worth_a_snapshot), default=0)
+    return [layer for layer in (steps[:end], steps[end:]) if layer]
+
+
 def install_sources(parts: Parts) -> list[Path]:
     """The files that decide what `install` does."""
     shared = [PROVISIONING / "guest.sh", PROVISIONING / "lib"]

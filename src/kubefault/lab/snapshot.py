@@ -8,6 +8,7 @@ from collections.abc import Callable
 from contextlib import closing
 from copy import copy
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Self
 
@@ -21,8 +22,10 @@ from kubefault.lab.evidence import showing_logs_on_error
 from kubefault.lab.needs import ensure_guest_can_fetch, ensure_needs_are_met
 from kubefault.lab.readiness import wait_until_ready
 from kubefault.lab.setting_up import (
+    Steps,
     install,
     install_sources,
+    layers_of,
     record_of,
     set_up,
     size_of,
@@ -54,10 +57,9 @@ class LabSnapshot:
             "KUBEFAULT_DISK": str(spec.hardware.disk or ""),
             **({} if is_built_here else environment.download_settings()),
         }
-        self._early, self._late = split_at_the_install(spec.steps)
+        self._early, late = split_at_the_install(spec.steps)
         early = [record_of(step, precedes_install=True) for step in self._early]
-        late = [record_of(step, precedes_install=False) for step in self._late]
-        self.setup = [*early, *late]
+        self.setup = list(early)
         inputs: list[str | Path] = [
             str(int(time.time() // _LIFETIME_SECONDS)),
             json.dumps(self.environment),
@@ -74,10 +76,14 @@ class LabSnapshot:
         self.provider = PROVIDERS[spec.provider](spec.machines)
         name = f"{spec.distro}-{spec.kubernetes}"
         self.snapshot = self.provider.snapshot(name, inputs, self._install)
-        if late:
-            # On a copy of the installed cluster, which is far quicker.
-            inputs = [RESTART_SCRIPT, *self._identity_of(late)]
-            self.snapshot = self.provider.snapshot(name, inputs, self._set_up, parent=self.snapshot)
+        # On a copy of the installed cluster, which is far quicker.
+        for steps in layers_of(late):
+            self.setup += (records := [record_of(s, precedes_install=False) for s in steps])
+            inputs, work = (
+                [RESTART_SCRIPT, *self._identity_of(records)],
+                partial(self._set_up, steps),
+            )
+            self.snapshot = self.provider.snapshot(name, inputs, work, parent=self.snapshot)
 
     def restore(self) -> Cluster:
         cluster = Cluster(self.provider.restore(self.snapshot), self.spec)
@@ -133,11 +139,11 @@ class LabSnapshot:
                 install(node, spec.parts, self._early, variables, self._payload)
         _settle(cluster)
 
-    def _set_up(self, fleet: Fleet) -> None:
+    def _set_up(self, steps: Steps, fleet: Fleet) -> None:
         cluster = Cluster(fleet, self.spec)
         cluster.step_clocks()
         for number, node in enumerate(cluster.nodes.values(), 1):
-            set_up(node, self.spec.parts, self._late, {**self.environment, "NODE": str(number)})
+            set_up(node, self.spec.parts, steps, {**self.environment, "NODE": str(number)})
         _settle(cluster)
 
 

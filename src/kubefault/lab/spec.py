@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from kubefault.distros import DEFAULT_DISTRO, known_distros
-from kubefault.guests.systems import SYSTEMS, Guest
+from kubefault.guests.systems import CGROUP_V1_ARGUMENT, SYSTEMS, Guest
 from kubefault.node.layout import Layout
 from kubefault.providers.base import Hardware, Machines
 from kubefault.runtimes import DEFAULT_RUNTIME, known_runtimes
@@ -51,7 +51,8 @@ class LabSpec:
     @property
     def layout(self) -> Layout:
         parts = self.parts
-        return parts.distro.layout(replace(parts.runtime.layout, oci=self.oci_runtime))
+        layout = parts.distro.layout(replace(parts.runtime.layout, oci=self.oci_runtime))
+        return layout.under_cgroup_v1() if CGROUP_V1_ARGUMENT in self.kernel_args else layout
 
     @property
     def machines(self) -> Machines:

@@ -1,7 +1,8 @@
 """Where a distro keeps things. Faults and scenarios ask for a role, never for a distro."""
 
 import shlex
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,10 @@ class Layout:
             return roles[role_or_name]
         suffixes = (".service", ".socket", ".scope", ".slice", ".mount", ".timer", ".target")
         return role_or_name if role_or_name.endswith(suffixes) else f"{role_or_name}.service"
+
+    def under_cgroup_v1(self) -> Self:
+        """Every process of a pod is in the hierarchy `pids`, whichever the driver."""
+        return replace(self, pods_cgroup=self.pods_cgroup.replace("/cgroup/", "/cgroup/pids/", 1))
 
     @property
     def prelude(self) -> str:

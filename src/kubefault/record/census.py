@@ -44,7 +44,7 @@ def parse_installed(node: str, output: str) -> Installed:
 def find_leftovers(node: str, output: str, history: History) -> list[Leftover]:
     """Read the census script's output against the pods that the history knows."""
     census = _Census(node, output, history)
-    found = [*census.of_processes(), *census.of_pods(), *census.of_networks()]
+    found = [*census.of_processes(), *census.of_pods(), *census.of_volumes(), *census.of_networks()]
     return [
         Leftover(kind=kind, node=node, what=what, pod=census.names.get(uid, uid) or None)
         for kind, what, uid in found
@@ -106,6 +106,14 @@ class _Census:
                     yield "mount", point, volume[1]
             elif (container := CONTAINER_ID.search(point)) and container[0] not in self._live:
                 yield "mount", point, self._pod_of.get(container[0], "")
+
+    def of_volumes(self) -> _Found:
+        """A CSI volume is mounted once for the node, for as long as any pod has it."""
+        mounts = [row.split(" ", 1) for row in self._rows["volume"]]
+        published = {device for device, point in mounts if "~csi/" in point}
+        for device, point in mounts:
+            if point.endswith("/globalmount") and device not in published:
+                yield "mount", point, ""
 
     def of_networks(self) -> _Found:
         in_use, abandoned = set(), {}

@@ -16,12 +16,18 @@ each task eval "$RUNTIME_LIST"
 each port ss -Hltunp
 each veth ip -o link show type veth
 
-while read -r _ _ _ _ point _; do
+while read -r _ _ device _ point _; do
     printf 'mount\t%s\n' "$point"
+    [[ $point != */kubernetes.io[/~]csi/* ]] || printf 'volume\t%s %s\n' "$device" "$point"
 done </proc/self/mountinfo
 # Under either driver's name: a kubelet that has changed its driver has left the other behind.
-for cgroup in "${PODS_CGROUP%.slice}"{,.slice}/{,*/}*pod*/; do
-    printf 'cgroup\t%s\n' "${cgroup%/}"
+tops=("${PODS_CGROUP%.slice}"{,.slice})
+[[ $PODS_CGROUP != */pids/* ]] || tops=(/sys/fs/cgroup/*/kubepods{,.slice}) # v1
+for top in "${tops[@]}"; do
+    [[ ! -L ${top%/*} ]] || continue
+    for cgroup in "$top"/{,*/}*pod*/; do
+        printf 'cgroup\t%s\n' "${cgroup%/}"
+    done
 done
 for directory in "$KUBELET_ROOT"/pods/*; do
     printf 'directory\t%s\n' "$directory"

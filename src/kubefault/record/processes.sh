@@ -4,14 +4,15 @@
 pod_pids=()
 termination_log='/pods/[^/]+/containers/([^/]+)/'
 # Most processes are the kernel's threads, which are in the root cgroup.
-mapfile -t root_pids 2>/dev/null </sys/fs/cgroup/cgroup.procs
+mapfile -t root_pids 2>/dev/null <"${PODS_CGROUP%/*}/cgroup.procs"
 for pid in "${root_pids[@]}"; do
     is_in_root[pid]=1
 done
 for proc in /proc/[0-9]*; do
     pid=${proc#/proc/}
     [[ -z ${is_in_root[pid]:-} ]] || continue
-    read -r cgroup <"$proc/cgroup" || continue
+    # Under cgroup v1 there is a line for each hierarchy, and not all of them have the pods.
+    while read -r cgroup && [[ $cgroup != @(0:|*:pids):* ]]; do :; done <"$proc/cgroup" || continue
     read -r stat <"$proc/stat" || continue
     [[ $cgroup == */kubepods* || $stat == *"(${RUNTIME_SHIM:0:15})"* ]] || continue
     mapfile -td '' -n 12 words <"$proc/cmdline" || continue

@@ -25,6 +25,39 @@ import_image() {
     gzip -cdf <"$1" | ctr -n k8s.io images import - >/dev/null
 }
 
+# push_image FILE: to the lab's registry, on this node. It leaves nothing in the runtime.
+push_image() {
+    local names
+    gzip -cdf <"$1" | ctr -n lab-push images import --no-unpack - >/dev/null
+    mapfile -t names < <(ctr -n lab-push images list -q)
+    push_from lab-push "${names[@]}"
+    ctr -n lab-push images remove --sync "${names[@]}" >/dev/null
+}
+
+# push_held_image NAME...: those of them that the node has.
+push_held_image() {
+    local names
+    mapfile -t names < <(ctr -n k8s.io images list -q "${@/#/name==}")
+    push_from k8s.io "${names[@]}"
+}
+
+push_from() {
+    local name
+    for name in "${@:2}"; do
+        ctr -n "$1" images push --plain-http --platform "linux/$(dpkg --print-architecture)" \
+            "127.0.0.1:5000/${name#*/}" "$name" >/dev/null
+    done
+}
+
+# use_registry URL: for registry.lab, and before any other that has no mirror of its own.
+use_registry() {
+    local folder=${RUNTIME_CONFIG%/*}/certs.d
+    [[ -d $folder ]] || folder=/etc/containerd/certs.d
+    mkdir -p "$folder"/{_default,registry.lab}
+    printf '[host."%s"]\n' "$1" >"$folder/_default/hosts.toml"
+    printf 'server = "%s"\n' "$1" >"$folder/registry.lab/hosts.toml"
+}
+
 # set_cgroup_driver systemd|cgroupfs
 set_cgroup_driver() {
     if [[ $1 == systemd ]]; then set_runc_option SystemdCgroup true; else set_runc_option SystemdCgroup false; fi

@@ -1,7 +1,7 @@
 """A scenario's `lab:`: where it can run, and how its nodes are set up."""
 
 import sys
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field, create_model
 
@@ -84,6 +84,7 @@ class NodeSetup(_StepKeys):
     """What a project can say once for all of its scenarios. Each set-up step has a key here."""
 
     kernel_args: Annotated[list[str], BeforeValidator(words)] = Field([])
+    cgroup: Literal["v1", "v2"] | None = None
     cpus: int | None = Field(None, ge=1, le=255)
     memory: Size | None = None
     disk: Size | None = None

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from kubefault.setup.addons import Addons
 from kubefault.setup.base import SetupStep
 from kubefault.setup.contents import Files, Images, Packages, Provision
 from kubefault.setup.kubelet import KubeadmConfig, KubeletConfig, KubeletFlags
@@ -14,6 +15,7 @@ SETUP_STEPS: tuple[type[SetupStep[Any]], ...] = (
     Packages,
     Files,
     KubeadmConfig,
+    Addons,
     Provision,
     Images,
     OwnBinaries,

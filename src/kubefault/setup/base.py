@@ -62,6 +62,8 @@ class SetupStep(RootModel[T], Generic[T]):
     precedes_install: ClassVar[bool] = False
     # An export takes its inputs along.
     is_portable: ClassVar[bool] = True
+    # It is slow, and labs that differ only in later steps start from a snapshot after it.
+    is_worth_a_snapshot: ClassVar[bool] = False
 
     @classmethod
     def anchored(cls, value: Any, files: UsersFiles) -> Any:
@@ -87,6 +89,11 @@ class SetupStep(RootModel[T], Generic[T]):
     def summary(self) -> Any:
         """For reports, so with no path of the host in it."""
         return self.model_dump(mode="json")
+
+    @property
+    def caveats(self) -> list[str]:
+        """What a reader of a report must know about it."""
+        return []
 
     def environment(self) -> dict[str, str]:
         return {}

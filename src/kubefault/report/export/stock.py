@@ -5,6 +5,7 @@ from typing import Any, Self
 
 from kubefault.distros import Distro, known_distros
 from kubefault.errors import InvalidInput
+from kubefault.guests.systems import CGROUP_V1_ARGUMENT
 from kubefault.judge.history import Began, History, ObjectSeen
 from kubefault.node.layout import Layout, RuntimeLayout
 from kubefault.node.node import node_name
@@ -38,6 +39,10 @@ class StockLab:
     @property
     def settings(self) -> dict[str, Any]:
         return self.began.settings or {}
+
+    @property
+    def cgroup(self) -> str:
+        return "v1" if CGROUP_V1_ARGUMENT in self.settings.get("kernel_args", ()) else "v2"
 
     @property
     def node_names(self) -> list[str]:
@@ -74,7 +79,8 @@ class StockLab:
 
     @property
     def _found_layout(self) -> Layout:
-        return self.distro.stock_layout(self._runtime_layout, _variable)
+        layout = self.distro.stock_layout(self._runtime_layout, _variable)
+        return layout.under_cgroup_v1() if self.cgroup == "v1" else layout
 
     @property
     def _runtime_layout(self) -> RuntimeLayout:

@@ -14,7 +14,7 @@ census() {
     tasks=$(eval "$RUNTIME_LIST" 2>/dev/null) || return 1
     {
         ps -e -ww -o stat=,pid=,cgroup= --sort=start_time,pid |
-            awk '$1 !~ /^Z/ && $3 ~ /kubepods/ {print "process", $2, $3}'
+            awk '$1 !~ /^Z/ && match($3, /\/kubepods[^;,]*/) {print "process", $2, substr($3, RSTART, RLENGTH)}'
         pgrep -af "^\S*$RUNTIME_SHIM" | sed 's/^/shim /'
         find "$PODS_CGROUP" -maxdepth 2 -type d | sed 's/^/cgroup /'
         find "$KUBELET_ROOT/pods" -mindepth 1 -maxdepth 1 | sed 's/^/directory /'
@@ -26,6 +26,9 @@ census() {
             echo "$thing on $TARGET"
         fi
     done
+    # A CSI volume is mounted once for the node, for as long as any pod has it.
+    findmnt -rno MAJ:MIN,TARGET | awk -v node="$TARGET" '/~csi\// {used[$1]} /\/globalmount$/ {staged[$1] = $2}
+        END {for (device in staged) if (!(device in used)) print "mount", staged[device], "on", node}'
 }
 
 # has_no_leftovers KIND OBJECTS: both may be empty. What goes within 20 s is normal cleanup.
