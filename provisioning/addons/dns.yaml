@@ -39,8 +39,8 @@ spec:
       volumes: [{name: config, configMap: {name: coredns}}]
       containers:
         - name: coredns
-          image: "@IMAGE@"
-          command: ["@PROGRAM@", -conf, /etc/coredns/Corefile]
+          image: registry.k8s.io/coredns/coredns:v1.8.4
+          command: [/coredns, -conf, /etc/coredns/Corefile]
           volumeMounts: [{name: config, mountPath: /etc/coredns}]
           readinessProbe: {httpGet: {path: /ready, port: 8181}, timeoutSeconds: 5}
 ---

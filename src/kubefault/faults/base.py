@@ -42,6 +42,8 @@ class Fault(Model):
     # `inject` and `undo` take the node down, and the lab waits for it to be back.
     reboots: ClassVar[bool] = False
     moves_clock: ClassVar[bool] = False
+    # It needs kubectl, or an add-on, whichever node its step names.
+    runs_on_first_node: ClassVar[bool] = False
 
     def uploads(self, node: Node) -> dict[str, Path]:
         """Files of the host, by the names that they get in $STATE."""

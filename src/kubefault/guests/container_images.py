@@ -12,9 +12,9 @@ from kubefault.host.digests import file_sha256
 _PATH = "PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
 
 
-def write_layer(layer: Path, binary: Path) -> Path:
+def write_layer(layer: Path, binary: Path, folder: str = "usr/local/bin/") -> Path:
     with tarfile.open(layer, "w") as archive:
-        archive.add(binary, f"usr/local/bin/{binary.name}", filter=as_root)
+        archive.add(binary, folder + binary.name, filter=as_root)
     return layer
 
 

@@ -16,6 +16,9 @@ from kubefault.host.resources import GB
 from kubefault.progress import stage
 
 _FORMAT = "2"
+_COREDNS = "1.8.4"
+# A public name, so that a manifest that has it runs on a stock node too.
+_COREDNS_IMAGE = f"registry.k8s.io/coredns/coredns:v{_COREDNS}"
 _CONTROL_PLANE = ("kube-apiserver", "kube-controller-manager", "kube-scheduler")
 
 
@@ -32,11 +35,11 @@ def write_images(guest: BaseGuest, binaries: Path, version: str, folder: Path) -
 
 
 def coredns_image() -> Path:
-    program = programs_of("coredns") / "coredns"
+    program = programs_of(f"coredns=={_COREDNS}") / "coredns"
 
     def build(folder: Path) -> None:
-        layer = write_layer(folder / "coredns-layer.tar", program)
-        write_image(folder / "image.tar", ["localhost/coredns:lab"], [layer])
+        layer = write_layer(folder / "coredns-layer.tar", program, "")
+        write_image(folder / "image.tar", [_COREDNS_IMAGE], [layer])
         layer.unlink()
 
     return cached("coredns-image", [program], build) / "image.tar"

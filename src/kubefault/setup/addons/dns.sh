@@ -11,17 +11,14 @@ ensure_services() {
 }
 
 start_coredns() {
-    local image=registry.k8s.io/coredns/coredns:v1.11.3 program=/coredns
     local forward='forward . /etc/resolv.conf' api
-    if [[ -e $INPUTS/coredns.tar ]]; then
-        import_image "$INPUTS/coredns.tar"
-        image=localhost/coredns:lab program=coredns forward=''
-    fi
+    ! is_offline || forward=''
     api=$(any_kubectl get service kubernetes -o 'jsonpath={.spec.clusterIP}')
-    sed "s|@IMAGE@|$image|; s|@PROGRAM@|$program|; s|@FORWARD@|$forward|
-        s|@NODE@|$HOSTNAME|; s|@ADDRESS@|${api%.*}.10|" "$INPUTS/dns.yaml" | any_kubectl apply -f -
+    sed "s|@FORWARD@|$forward|; s|@NODE@|$HOSTNAME|; s|@ADDRESS@|${api%.*}.10|" "$INPUTS/dns.yaml" |
+        any_kubectl apply -f -
 }
 
+[[ ! -e $INPUTS/coredns.tar ]] || import_image "$INPUTS/coredns.tar"
 ensure_services
 if ((NODE == 1)) && [[ -z $(any_kubectl -n kube-system get service kube-dns --ignore-not-found) ]]; then
     start_coredns
