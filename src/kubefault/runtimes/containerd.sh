@@ -55,7 +55,8 @@ use_registry() {
     [[ -d $folder ]] || folder=/etc/containerd/certs.d
     mkdir -p "$folder"/{_default,registry.lab}
     printf '[host."%s"]\n' "$1" >"$folder/_default/hosts.toml"
-    printf 'server = "%s"\n' "$1" >"$folder/registry.lab/hosts.toml"
+    # containerd 1.7 passes over a file with no [host].
+    printf 'server = "%s"\n[host]\n' "$1" >"$folder/registry.lab/hosts.toml"
 }
 
 # set_cgroup_driver systemd|cgroupfs
