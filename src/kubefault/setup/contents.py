@@ -3,10 +3,12 @@
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, Field, FilePath
+from pydantic import AfterValidator, Field, FilePath, PlainValidator
 
 from kubefault.guests.debian import SUITES
 from kubefault.guests.debian_packages import packages_for
+from kubefault.guests.image_names import image_named
+from kubefault.guests.pulled_images import pulled
 from kubefault.node.node import Node
 from kubefault.schema import Model, OneOrMore, Text, listed, matching, problem
 from kubefault.setup.base import Inputs, Parts, SetupStep, UsersFiles
@@ -71,7 +73,54 @@ class Files(SetupStep[Annotated[list[Copy], OneOrMore]]):
         return {"plan": plan.encode()} | {str(n): copy.from_ for n, copy in enumerate(self.root)}
 
 
-class _OfPaths(SetupStep[Annotated[list[FilePath], OneOrMore]]):
+def _numbered(paths: list[Path]) -> dict[str, Path]:
+    return {f"{number:03}/{path.name}": path for number, path in enumerate(paths)}
+
+
+def _name_or_archive(image: Any) -> Path | str:
+    if isinstance(image, str) and image_named(image):
+        return image
+    if not isinstance(image, str | Path):
+        raise problem("each of `images` is a name like nginx:1.27, or the path of an archive")
+    if not (path := Path(image)).is_file():
+        hint = "; an image's name needs its tag, as in nginx:1.27" * (not path.suffix)
+        raise problem(f"there is no file {path}{hint}")
+    return path
+
+
+Image = Annotated[Any, PlainValidator(_name_or_archive)]
+
+
+class Images(SetupStep[Annotated[list[Image], OneOrMore]]):
+    key = "images"
+
+    @classmethod
+    def anchored(cls, value: Any, files: UsersFiles) -> Any:
+        def is_name(image: Any) -> bool:
+            return bool(isinstance(image, str) and image_named(image))
+
+        return [
+            image if is_name(image) and not files.path(image).is_file() else files.path(image)
+            for image in listed(value or [])
+        ]
+
+    @property
+    def summary(self) -> Any:
+        return [image.name if isinstance(image, Path) else image for image in self.root]
+
+    def inputs(self) -> Inputs:
+        """This is what pulls, so nothing does until a lab is needed."""
+        return _numbered(
+            [pulled(name) if (name := image_named(str(each))) else each for each in self.root]
+        )
+
+
+Script = Annotated[FilePath, AfterValidator(_is_text)]
+
+
+class Provision(SetupStep[Annotated[list[Script], OneOrMore]]):
+    key = "provision"
+
     @classmethod
     def anchored(cls, value: Any, files: UsersFiles) -> Any:
         return list(map(files.path, listed(value or [])))
@@ -81,19 +130,5 @@ class _OfPaths(SetupStep[Annotated[list[FilePath], OneOrMore]]):
         return [path.name for path in self.root]
 
     def inputs(self) -> Inputs:
-        return {f"{number:03}/{path.name}": path for number, path in enumerate(self.root)}
-
-
-class Images(_OfPaths):
-    key = "images"
-
-
-class Provision(_OfPaths):
-    key = "provision"
-
-    root: Annotated[list[Annotated[FilePath, AfterValidator(_is_text)]], OneOrMore]
-
-    def inputs(self) -> Inputs:
         """With the line endings that a node needs, whatever editor saved them."""
-        texts = [path.read_text("utf-8-sig").encode() for path in self.root]
-        return dict(zip(super().inputs(), texts, strict=True))
+        return {n: path.read_text("utf-8-sig").encode() for n, path in _numbered(self.root).items()}
