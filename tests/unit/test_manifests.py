@@ -6,7 +6,7 @@ import pytest
 
 from kubefault.errors import InvalidInput
 from kubefault.run.python import Lab
-from kubefault.scenario.manifests import read_manifests
+from kubefault.scenario.manifest_files import read_manifests
 
 HEAD = "apiVersion: v1\nkind: Pod\nmetadata:\n  name: %s\n"
 A, B = ({"apiVersion": "v1", "kind": "Pod", "metadata": {"name": name}} for name in "ab")

@@ -16,6 +16,7 @@ from kubefault.host.bundled import SCENARIOS
 from kubefault.judge.masking import LAST_APPLIED, masked
 from kubefault.report.export.scenario_file import contents_of, scrubbed_scenario
 from kubefault.report.export.scrub import Scrubber
+from kubefault.scenario.needed_files import missing_files_note
 from kubefault.scenario.yaml_source import YamlSource
 
 ONE, TWO = "redacted00000001", "redacted00000002"
@@ -317,7 +318,9 @@ def test_the_bundled_scenarios_are_exported_as_they_are():
     sources = [file.read_text() for file in SCENARIOS.rglob("*.yaml")]
     assert sources
     for source in sources:
-        assert scrubbed_scenario(source, Scrubber(list(contents_of(source)))) == source
+        assert scrubbed_scenario(
+            source, Scrubber(list(contents_of(source)))
+        ) == source + missing_files_note(source)
 
 
 def test_a_scenario_loses_a_value_that_its_text_breaks_up():

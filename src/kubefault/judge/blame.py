@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from kubefault.judge.history import Checked, History, Record
-from kubefault.judge.proofs import first_cause, mishaps, proven_checks, unsoundness
+from kubefault.judge.proofs import checks_of, first_cause, mishaps, proven_checks, unsoundness
 
 
 @dataclass(frozen=True)
@@ -55,9 +55,9 @@ def excuse(check: Checked, pair: Pair) -> str:
         return f"{name} failed before any fault: {check.evidence}"
     if control is None:
         return f"{name} failed, but the control did not run"
-    twin = _named(name, control.of(Checked))
-    if twin is None:
-        return f"the control did not get as far as {name}: {_why_short(control)}"
+    if (twin := _twin(name, pair.trial, control)) is None:
+        last = "the last round of " * bool(_rounds(name, control))
+        return f"the control did not get as far as {last}{name}: {_why_short(control)}"
     if flaw := unsoundness(control):
         return f"{name} failed, but the control is unsound: {flaw}"
     return {
@@ -87,8 +87,19 @@ def follows_a_cause(check: Checked, history: History) -> bool:
 def _outcomes(name: str, pair: Pair) -> tuple[str | None, str | None]:
     is_sound = pair.control is not None and not unsoundness(pair.control)
     check = _named(name, proven_checks(pair.trial))
-    twin = _named(name, pair.control.of(Checked)) if pair.control and is_sound else None
+    twin = _twin(name, pair.trial, pair.control) if pair.control and is_sound else None
     return (check.verdict if check else None), (twin.verdict if twin else None)
+
+
+def _twin(name: str, trial: History, control: History) -> Checked | None:
+    """A control that ran fewer rounds has had fewer chances to fail, so it clears nothing."""
+    twin = _named(name, checks_of(control))
+    is_short = _rounds(name, control) < _rounds(name, trial)
+    return None if twin and twin.verdict != "violated" and is_short else twin
+
+
+def _rounds(name: str, history: History) -> int:
+    return sum(check.name == name for check in history.of(Checked))
 
 
 def _what_was_lacking(name: str, further: Sequence[Pair]) -> str:

@@ -1,5 +1,6 @@
 """What one history proves by itself: its faults, its violations, and what went wrong with it."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from kubefault.judge.history import (
@@ -12,6 +13,8 @@ from kubefault.judge.history import (
     StepBegan,
     Trouble,
 )
+
+_GRAVITY = {"held": 0, "unknown": 1, "violated": 2}
 
 
 @dataclass(frozen=True)
@@ -49,12 +52,26 @@ def violated_checks(history: History) -> set[str]:
     return {check.name for check in history.of(Checked) if check.verdict == "violated"}
 
 
+def checks_of(history: History) -> list[Checked]:
+    return _one_for_each_name(history.of(Checked))
+
+
+def _one_for_each_name(rounds: Iterable[Checked]) -> list[Checked]:
+    """Of a repeated check: its first violation, or else its first unknown, or else its last."""
+    found: dict[str, Checked] = {}
+    for check in rounds:
+        known = found.setdefault(check.name, check)
+        if known.verdict == "held" or _GRAVITY[check.verdict] > _GRAVITY[known.verdict]:
+            found[check.name] = check
+    return list(found.values())
+
+
 def proven_checks(history: History) -> list[Checked]:
     """No proof, no verdict: a check counts only if the lab and each fault were sound till then."""
     unproven = [fault.began.at for fault in faults_of(history) if not fault.landed]
     unproven += [report.at for report in history.of(FaultReport) if report.state == "lapsed"]
     unproven += [trouble.at for trouble in history.of(Trouble) if trouble.source == "lab"]
-    return [check for check in history.of(Checked) if all(check.at < at for at in unproven)]
+    return _one_for_each_name(c for c in history.of(Checked) if all(c.at < at for at in unproven))
 
 
 def violations(history: History) -> list[Checked]:

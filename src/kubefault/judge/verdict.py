@@ -15,7 +15,14 @@ from kubefault.judge.history import (
     KnownBug,
     Trouble,
 )
-from kubefault.judge.proofs import faults_of, first_cause, mishaps, proven_checks, violations
+from kubefault.judge.proofs import (
+    checks_of,
+    faults_of,
+    first_cause,
+    mishaps,
+    proven_checks,
+    violations,
+)
 
 Verdict = Literal["held", "violated", "inconclusive"]
 Outcome = Literal["passed", "reproduced", "failed", "error", "skipped"]
@@ -64,7 +71,7 @@ def judge(
         doubts += filter(None, excuses.values())
     doubts += [
         f"{check.name} is unknown: {check.evidence}"
-        for check in history.of(Checked)
+        for check in checks_of(history)
         if check.verdict == "unknown"
     ]
     if blamed:
@@ -104,7 +111,7 @@ def _of_what_held(history: History) -> Judgement:
     if due := [bug for bug in history.of(KnownBug) if not bug.sometimes]:
         reason = f"{NOT_REPRODUCED}: {_names(due[0].checks)} held"
         return Judgement("held", "failed", reason, not_reproduced=due[0].checks)
-    held = [f"{check.name}: {check.evidence}" for check in history.of(Checked)]
+    held = [f"{check.name}: {check.evidence}" for check in checks_of(history)]
     return Judgement("held", "passed", held[0] if held else "no named check")
 
 

@@ -1,5 +1,6 @@
 """A history's steps, typed again, each with when it ran and how it ended."""
 
+from collections import defaultdict, deque
 from dataclasses import dataclass
 from typing import Literal
 
@@ -30,18 +31,21 @@ class RanStep:
 
 def steps_of(history: History) -> list[RanStep]:
     ends = {ended.index: ended for ended in history.of(StepEnded)}
-    checks = {checked.name: checked for checked in history.of(Checked)}
+    rounds: dict[str, deque[Checked]] = defaultdict(deque)
+    for checked in history.of(Checked):
+        rounds[checked.name].append(checked)
     steps = []
     for began in history.of(StepBegan):
         step = _typed(began)
-        title = step.title if step else f"fault: {began.step.get('fault')}"
+        title = step.label if step else f"fault: {began.step.get('fault')}"
         state: State
         if (ended := ends.get(began.index)) is None:
             troubles = [trouble for trouble in history.of(Trouble) if trouble.at >= began.at]
             at = troubles[0].at if troubles else history.of(Entry)[-1].at
             state, detail = "failed", troubles[0].message if troubles else "cut short"
         elif isinstance(step, CheckStep | AssertStep):
-            at, state, detail = ended.at, checks[step.check].verdict, checks[step.check].evidence
+            checked = rounds[step.check].popleft()
+            at, state, detail = ended.at, checked.verdict, checked.evidence
         else:
             at, state, detail = ended.at, "done", ended.output
         steps.append(RanStep(began.index, step, title, began.at, at, state, detail))

@@ -2,6 +2,7 @@
 
 import shlex
 import time
+from collections.abc import Sequence
 
 from kubefault.errors import StepFailed
 from kubefault.judge.conditions import ObjectIs
@@ -10,7 +11,7 @@ from kubefault.lab.cluster import Cluster
 from kubefault.lab.pods import for_version, pod_manifest
 from kubefault.node.channel import Completed
 from kubefault.record.api import ApiError
-from kubefault.scenario.steps import Action, FileStep, PodStep, WaitStep
+from kubefault.scenario.steps import Action, ApplyStep, BaseStep, FileStep, PodStep, WaitStep
 
 
 def run_script(cluster: Cluster, step: Action, script: str) -> Completed:
@@ -30,8 +31,17 @@ def write_file(cluster: Cluster, step: FileStep) -> None:
     )
 
 
-def apply(cluster: Cluster, step: Action, manifests: list[Json], kubernetes: str) -> None:
-    """Applying twice does no harm, so an API server that is still starting is waited for."""
+def apply(
+    cluster: Cluster,
+    step: Action,
+    manifests: list[Json],
+    kubernetes: str,
+    steps: Sequence[BaseStep],
+) -> None:
+    """Applying twice does no harm, so what is still starting is waited for.
+
+    `steps` are those so far, this one included.
+    """
     deadline = time.monotonic() + step.within
     for manifest in manifests:
         while True:
@@ -40,18 +50,39 @@ def apply(cluster: Cluster, step: Action, manifests: list[Json], kubernetes: str
                 cluster.api.apply(for_version(manifest, kubernetes))
                 break
             except ApiError as error:
-                if error.status not in (None, 429, 503) or time.monotonic() > deadline:
+                if not _may_pass(error, manifest, steps) or time.monotonic() > deadline:
                     raise StepFailed(str(error)) from error
                 time.sleep(1)
 
 
-def manifest_of(step: PodStep) -> Json:
+def _may_pass(error: ApiError, manifest: Json, steps: Sequence[BaseStep]) -> bool:
+    if error.status == 404:
+        return not str(error).startswith('namespaces "') and _is_defined(manifest, steps)
+    # A controller gives a new namespace this account, and until then no pod is admitted.
+    lacks_account = error.status == 403 and 'serviceaccount "default" not found' in str(error)
+    return lacks_account or error.status in (None, 429, 503)
+
+
+def _is_defined(manifest: Json, steps: Sequence[BaseStep]) -> bool:
+    """The API serves a kind only a moment after it has taken the definition."""
+    for item in (item for step in steps if isinstance(step, ApplyStep) for item in step.apply):
+        match item:
+            case {"kind": "CustomResourceDefinition", "spec": {"group": group, "names": names}}:
+                is_of_the_group = manifest["apiVersion"].startswith(f"{group}/")
+                if is_of_the_group and names.get("kind") == manifest["kind"]:
+                    return True
+    return False
+
+
+def manifests_of(step: PodStep) -> list[Json]:
     pod = step.pod
     node = pod.node or (step.node if "node" in step.model_fields_set else None)
-    return pod_manifest(pod.name, pod.run, node, pod.spec, pod.container)
+    one = pod_manifest(pod.name, pod.run, node, pod.spec, pod.container)
+    return [one | {"metadata": one["metadata"] | {"name": name}} for name in pod.names]
 
 
 def readiness_of(step: PodStep) -> WaitStep:
     ready = {"field": 'status.conditions[?(@.type=="Ready")].status', "is": True}
-    condition = ObjectIs.model_validate({"object": step.pod.name, **ready})
-    return WaitStep(wait=condition, within=step.within)
+    pods = {"object": step.pod.selection, "count": step.pod.replicas}
+    condition = ObjectIs.model_validate(pods | ready)
+    return WaitStep(wait=condition, within=step.seconds, round=step.round)

@@ -19,7 +19,7 @@ from kubefault.run.plan import Checkpoint, Plan
 from kubefault.run.take import Play, Replay, StopsBefore, Take, advance
 from kubefault.run.trial import Trial
 from kubefault.scenario.implicit_steps import AssertStep, is_pause
-from kubefault.scenario.steps import BaseStep, FaultStep
+from kubefault.scenario.steps import BaseStep, CheckStep, FaultStep
 
 
 class Attempt:
@@ -191,8 +191,14 @@ def _needs_its_function(trial: Take, checks: Collection[str]) -> bool:
 
 
 def _once_checked(names: Collection[str]) -> StopsBefore:
-    def is_over(take: Take, _: BaseStep) -> bool:
+    def is_over(take: Take, step: BaseStep) -> bool:
         may_need_proof = any("witness" in fault.scripts for fault in take.history.of(FaultBegan))
-        return not may_need_proof and {c.name for c in take.history.of(Checked)} >= set(names)
+        settled = {check.name for check in take.history.of(Checked)}
+        if step.round:
+            # What has held so far may yet fail in a later round.
+            group = [s for s in take.asked if s.round and s.round.group == step.round.group]
+            repeated = {s.check for s in group if isinstance(s, CheckStep)}
+            settled -= repeated - violated_checks(take.history)
+        return not may_need_proof and settled >= set(names)
 
     return is_over

@@ -50,6 +50,9 @@ class Control:
         return self.instead_of(step, twin.took)
 
     def instead_of(self, step: BaseStep, took: float = 0) -> BaseStep:
+        return self._stand_in(step, took).model_copy(update={"round": step.round})
+
+    def _stand_in(self, step: BaseStep, took: float) -> BaseStep:
         match step:
             case FaultStep(setup=False):
                 return IdleStep(idle=took, instead_of="fault")

@@ -1,7 +1,8 @@
 """The `lab` fixture. Its calls record the same steps as YAML, so they can be replayed."""
 
 import shlex
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -16,14 +17,16 @@ from kubefault.node.channel import Completed
 from kubefault.node.node import Node
 from kubefault.record.observer import ALWAYS_WATCHED
 from kubefault.run.take import Take
+from kubefault.scenario.charts import HelmStep, as_apply_step
 from kubefault.scenario.implicit_steps import CommandStep
-from kubefault.scenario.manifests import read_manifests
+from kubefault.scenario.manifest_files import with_files_read
 from kubefault.scenario.model import misfit
-from kubefault.scenario.steps import BaseStep, CheckStep, FaultStep, Since, Step
+from kubefault.scenario.steps import ApplyStep, BaseStep, CheckStep, FaultStep, PodStep, Since, Step
 from kubefault.schema import first_problem
 
 Condition = Mapping[str, Any]
 Duration = float | str
+MappingOrPath = Mapping[str, Any] | str | Path
 
 _STEP: TypeAdapter[BaseStep] = TypeAdapter(Step)
 
@@ -33,18 +36,19 @@ class Pod:
     """Its methods return conditions. Comparisons are `is_`, `matches`, `at_least`, `at_most`."""
 
     name: str
+    selection: str | Mapping[str, str]
 
     def copies(self, **comparison: object) -> Condition:
-        return {"copies": self.name, **comparison}
+        return {"copies": self.selection, **comparison}
 
     def field(self, path: str, **comparison: object) -> Condition:
-        return {"object": self.name, "field": path, **comparison}
+        return {"object": self.selection, "field": path, **comparison}
 
     def same_containers(self) -> Condition:
-        return {"same_containers": self.name}
+        return {"same_containers": self.selection}
 
     def gone(self) -> Condition:
-        return {"gone": self.name}
+        return {"gone": self.selection}
 
 
 class Lab:
@@ -57,14 +61,24 @@ class Lab:
         return RecordedNode(self._take, self._take().trial.cluster.node(name))
 
     def pod(self, name: str, *, control: bool = True, **options: object) -> Pod:
-        self._perform({"pod": {"name": name, **options}, "control": control})
-        return Pod(name)
+        """With `replicas`, its conditions are about all of them."""
+        step = _parse({"pod": {"name": name, **options}, "control": control})
+        assert isinstance(step, PodStep)
+        self._perform(step)
+        return Pod(name, step.pod.selection if step.pod.replicas else name)
 
-    def apply(self, manifest: Mapping[str, Any] | str | Path, **options: object) -> None:
-        if isinstance(manifest, Mapping):
-            self._perform({"apply": dict(manifest), **options})
-        else:
-            self._perform({"apply": read_manifests(str(manifest), self._folder), **options})
+    def apply(self, manifest: MappingOrPath | Sequence[MappingOrPath], **options: object) -> None:
+        self._perform({"apply": with_files_read(manifest, self._folder), **options})
+
+    def helm(self, chart: str | Path, *, name: str, **options: object) -> None:
+        """`options` are the other keys of `helm:`, and `within` and `control`."""
+        own = {key: options.pop(key) for key in ("within", "control") if key in options}
+        with _plainly_refused():
+            step = HelmStep.model_validate(
+                {"helm": {"chart": chart, "name": name, **options}, **own}
+            )
+        applied = [s.apply for s in self._take().asked if isinstance(s, ApplyStep)]
+        self._perform(as_apply_step(step, self._folder, applied))
 
     def kubectl(self, arguments: str | list[str], **options: object) -> str:
         return self._perform({"kubectl": arguments, **options}).stdout
@@ -140,8 +154,14 @@ class RecordedNode(Node):
 
 
 def _parse(data: Mapping[str, object] | BaseStep) -> BaseStep:
-    try:
+    with _plainly_refused():
         return _STEP.validate_python(data)
+
+
+@contextmanager
+def _plainly_refused() -> Iterator[None]:
+    try:
+        yield
     except ValidationError as error:
         raise InvalidInput(first_problem(error)[1]) from None
 

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NotRequired, TypedDict, cast
 
-from kubefault.judge.history import Began, Checked, CheckVerdict, History, Json, LeftBehind
-from kubefault.judge.proofs import faults_of
+from kubefault.judge.history import Began, CheckVerdict, History, Json, LeftBehind
+from kubefault.judge.proofs import checks_of, faults_of
 from kubefault.judge.verdict import Judgement, Outcome, Verdict
 from kubefault.lab.spec import LabSpec
 
@@ -123,7 +123,7 @@ def result_of(
         "not_reproduced": list(judgement.not_reproduced),
         "counts": {name: dict(counts) for name, counts in judgement.counts.items()},
         "seconds": round(seconds, 1),
-        "checks": {check.name: check.verdict for check in history.of(Checked)},
+        "checks": {check.name: check.verdict for check in checks_of(history)},
         "faults": [
             {"name": fault.began.name, "landed": fault.landed, "undone": fault.undone}
             for fault in faults_of(history)

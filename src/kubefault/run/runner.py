@@ -1,6 +1,5 @@
 """The one runner: from a test and its lab to results, for pytest and the searches alike."""
 
-import shutil
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,6 +17,8 @@ from kubefault.run.plan import Checkpoint, Plan
 from kubefault.run.results import AttemptResult, Identity, result_of
 from kubefault.run.setup_inputs import keep_inputs
 from kubefault.run.take import Play
+from kubefault.scenario.needed_files import missing_files_note
+from kubefault.scenario.sniff import decode
 
 
 @dataclass(frozen=True)
@@ -139,8 +140,14 @@ class Attempts:
         log.info("%s", job.identity, extra={"gap": "\n"})
         folder = new_test_folder(runner.run_folder(), str(job.identity))
         if job.scenario_file:
-            shutil.copyfile(job.scenario_file, folder / "scenario.yaml.txt")
+            _keep_a_copy(job.scenario_file, folder / "scenario.yaml.txt")
         self._current = Attempt(
             lambda: start or Checkpoint(runner.snapshot_of(job.identity.spec)), job.plan, folder
         )
         return self._current
+
+
+def _keep_a_copy(scenario: Path, copy: Path) -> None:
+    content = scenario.read_bytes()
+    note = missing_files_note(text := decode(content, errors="replace"))
+    copy.write_bytes((text + note).encode() if note else content)

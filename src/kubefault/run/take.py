@@ -8,14 +8,14 @@ from functools import cache
 from pathlib import Path
 
 from kubefault.errors import KubefaultError, LabError, StepFailed
-from kubefault.judge.history import Began, Entry, History, Json, Trouble
+from kubefault.judge.history import Began, Checked, Entry, History, Json, Trouble
 from kubefault.lab.cluster import Cluster
 from kubefault.node.channel import Completed
 from kubefault.run.control import Control
 from kubefault.run.plan import Checkpoint, Plan
 from kubefault.run.trial import Trial
 from kubefault.scenario.implicit_steps import is_pause
-from kubefault.scenario.steps import BaseStep
+from kubefault.scenario.steps import BaseStep, CheckStep
 
 Play = Callable[["Take"], None]
 StopsBefore = Callable[["Take", BaseStep], bool]
@@ -31,7 +31,23 @@ class Replay:
 
     def __call__(self, take: "Take") -> None:
         for step in self.steps:
-            take.perform(step)
+            if _is_called_off(step, take):
+                take.call_off(step)
+            else:
+                take.perform(step)
+
+
+def _is_called_off(step: BaseStep, take: "Take") -> bool:
+    """By `until: violated`. A control is given the rounds that its trial ran, and runs them all."""
+    if not (step.round and step.round.until) or take.plan.is_control:
+        return False
+    # A history that goes on from a snapshot has checks that have not been asked for again yet.
+    checks = (asked for asked in take.asked if isinstance(asked, CheckStep))
+    return any(
+        check.round.group == step.round.group and check.round.number < step.round.number
+        for check, checked in zip(checks, take.history.of(Checked), strict=False)
+        if check.round and checked.verdict == "violated"
+    )
 
 
 class Take:
@@ -110,6 +126,10 @@ class Take:
         own = self._control.next_step(step, self.history) if self._control else step
         self.asked.append(step)
         return self._recall(step) if is_behind else self.trial.perform(own)
+
+    def call_off(self, step: BaseStep) -> None:
+        if not self._steps_behind():
+            self.trial.call_off(step)
 
     def perform_after_a_pause(self, step: BaseStep) -> Completed:
         """For a test that spends time of its own between its steps."""

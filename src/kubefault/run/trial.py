@@ -17,6 +17,7 @@ from kubefault.judge.history import (
     Checked,
     Ended,
     History,
+    Json,
     LeftBehind,
     StepBegan,
     StepEnded,
@@ -84,11 +85,11 @@ class Trial:
 
     def perform(self, step: BaseStep) -> Completed:
         """A step that fails raises, and is on record."""
-        log.info("%5.0f s  %s", self.history.now(), step.title)
+        log.info("%5.0f s  %s", self.history.now(), step.label)
         index = self._began(step, self.history.now())
         try:
             with (
-                self.recording_trouble(f"step {index + 1} ({step.title})"),
+                self.recording_trouble(f"step {index + 1} ({step.label})"),
                 still_going(step.title),
             ):
                 result = self._dispatch(step.allowing_for(self._slowness), index) or _NO_OUTPUT
@@ -97,6 +98,10 @@ class Trial:
         if _disturbs(step):
             self._windows.disturb()
         return self._ended(index, result)
+
+    def call_off(self, step: BaseStep) -> None:
+        if isinstance(step, CheckStep):
+            self._windows.call_off(step)
 
     def note_pause(self) -> None:
         """The time since the last step becomes one, so that a control can wait as long."""
@@ -186,7 +191,7 @@ class Trial:
         if not plan.steps:
             self.observer.expect_anything()
         checks = [step for step in plan.steps if isinstance(step, CheckStep)]
-        self._windows = Windows(self.observer, history, checks)
+        self._windows = Windows(self.observer, history, [c for c in checks if c not in self.steps])
         self._signatures = Signatures(declared, self.observer, self._windows)
         self._declared_checks = {n for bug in declared for n in bug.checks if not plan.is_control}
         if not any(map(_opens_the_window, plan.steps)):
@@ -195,7 +200,7 @@ class Trial:
     def _resume(self) -> None:
         # The earlier lines of the journal are in the history.
         self.observer.clocks.earliest = time.time()
-        self._windows.reopen()
+        self._windows.reopen(self.steps)
         if any(map(_opens_the_window, self.steps)):
             self._signatures.start_looking()
 
@@ -217,15 +222,14 @@ class Trial:
     def _dispatch(self, step: BaseStep, index: int) -> Completed | None:
         if _opens_the_window(step) and not isinstance(step, FaultStep):
             is_real = isinstance(step, IdleStep) and step.instead_of == "fault"
-            self._open_the_window(setup=not is_real)
+            self._open_the_window(step, setup=not is_real)
         match step:
             case PodStep():
-                manifest = actions.manifest_of(step)
-                actions.apply(self.cluster, step, [manifest], self._lab["kubernetes"])
+                self._apply(step, actions.manifests_of(step))
                 if step.pod.wait:
                     self._wait(actions.readiness_of(step))
             case ApplyStep():
-                actions.apply(self.cluster, step, step.apply, self._lab["kubernetes"])
+                self._apply(step, step.apply)
             case KubectlStep():
                 return actions.run_script(
                     self.cluster, step, shlex.join(["kubectl", *step.kubectl])
@@ -253,12 +257,21 @@ class Trial:
                 self._assert(step)
         return None
 
-    def _open_the_window(self, *, setup: bool) -> None:
-        self._windows.before_fault(setup=setup)
+    def _apply(self, step: Action, manifests: list[Json]) -> None:
+        actions.apply(self.cluster, step, manifests, self._lab["kubernetes"], self.steps)
+
+    def _open_the_window(self, step: BaseStep, *, setup: bool) -> None:
+        self._windows.before_fault(step.round, setup=setup)
         self._signatures.start_looking()
 
     def _wait(self, step: WaitStep) -> None:
-        check = CheckStep(check="wait", eventually=step.wait, within=step.within, since=step.since)
+        check = CheckStep(
+            check="wait",
+            eventually=step.wait,
+            within=step.within,
+            since=step.since,
+            round=step.round,
+        )
         finding, _ = self._windows.run(check)
         if finding.verdict != "held":
             raise StepFailed(f"gave up after {step.within:g} s; last seen: {finding.evidence}")
@@ -266,7 +279,7 @@ class Trial:
     def _inject(self, step: FaultStep, index: int) -> None:
         node = self.cluster.node(step.node)
         injection = Injection(step.fault, node, self.observer, self.history, index, step.seconds)
-        self._open_the_window(setup=step.setup)
+        self._open_the_window(step, setup=step.setup)
         self._faults.append((step, injection))
         with self._installs.by(injection):
             injection.inject(setup=step.setup)
@@ -281,6 +294,8 @@ class Trial:
         self._confirm_faults(step.check)
         if finding.verdict == "violated" and step.eventually is not None:
             self._rule_out_slowness(step, window)
+        if step.round:
+            finding = replace(finding, evidence=f"in {step.round}: {finding.evidence}")
         self._checked(step.check, finding, window)
         self._signatures.drop_those_seen()
 

@@ -6,11 +6,12 @@ from collections.abc import Sequence
 from kubefault.judge.conditions import BaseCondition
 from kubefault.judge.findings import Finding, first_sighting
 from kubefault.judge.following import Question
-from kubefault.judge.history import Checked, FaultBegan, History, StepBegan, StepEnded, Window
+from kubefault.judge.history import FaultBegan, History, StepBegan, StepEnded, Window
 from kubefault.judge.inquiry import Inquiry
 from kubefault.judge.readings import Reading
 from kubefault.record.observer import Observer
-from kubefault.scenario.steps import CheckStep, Since
+from kubefault.scenario.rounds import Round
+from kubefault.scenario.steps import BaseStep, CheckStep
 
 # How long past its deadline a check waits for a sample, for normal cleanup, or for a node's word.
 _GRACE_SECONDS = 60
@@ -30,49 +31,63 @@ def inquiry_of(check: CheckStep, history: History, window: Window) -> Inquiry:
 
 
 class Windows:
-    def __init__(self, observer: Observer, history: History, planned: Sequence[CheckStep]) -> None:
-        self._observer, self._history = observer, history
-        self._opened: dict[Since, float] = {}
-        self._disturbed: float | None = None
-        done = {checked.name for checked in history.of(Checked)}
-        # `eventually` has no use for samples from before its step, so it takes none.
-        self._waiting = [c for c in planned if c.eventually is None and c.check not in done]
-        self._sampling: list[CheckStep] = []
-        self._had_real_fault = False
-        self._open("start")
+    """Each round of a `repeat` has a first fault of its own. That of the trial is under None."""
 
-    def before_fault(self, *, setup: bool) -> None:
+    def __init__(self, observer: Observer, history: History, to_come: Sequence[CheckStep]) -> None:
+        self._observer, self._history = observer, history
+        self._first_fault: dict[Round | None, float] = {}
+        self._had_real_fault: set[Round | None] = set()
+        self._disturbed: float | None = None
+        # `eventually` has no use for samples from before its step, so it takes none.
+        self._waiting = [check for check in to_come if check.eventually is None]
+        self._sampling: list[CheckStep] = []
+        self._started = self._open([check for check in self._waiting if check.since == "start"])
+
+    def before_fault(self, round_: Round | None, *, setup: bool) -> None:
         """A set-up fault opens the window only until a real one does."""
-        if not self._had_real_fault and not (setup and "fault" in self._opened):
-            self._open("fault")
-        self._had_real_fault |= not setup
+        scopes = {None, round_} - self._had_real_fault
+        if opening := scopes.difference(self._first_fault) if setup else scopes:
+            self._first_fault |= dict.fromkeys(opening, self._open_at_a_fault(opening))
+        if not setup:
+            self._had_real_fault |= scopes
+
+    def call_off(self, check: CheckStep) -> None:
+        if check in self._sampling:
+            self._sampling.remove(check)
+            self._observer.stop_sampling(check.condition)
 
     def disturb(self) -> None:
         """Something has been done that the API may not know of yet."""
         self._disturbed = self._history.now()
 
-    def reopen(self) -> None:
+    def reopen(self, done: Sequence[BaseStep]) -> None:
         """For a history that goes on: its windows opened when they did."""
         steps, faults = self._history.of(StepBegan), self._history.of(FaultBegan)
-        self._opened["start"], self._disturbed = steps[0].at, self._history.of(StepEnded)[-1].at
-        real = [fault.at for fault in faults if not fault.setup]
-        others = [f.at for f in faults] + [step.at for step in steps if step.role == "cause"]
-        self._had_real_fault = bool(real)
-        if others:
-            self._open("fault")
-            self._opened["fault"] = min(real or others)
+        self._started, self._disturbed = steps[0].at, self._history.of(StepEnded)[-1].at
+        for scope in {None, done[-1].round}:
+            within = {index for index, step in enumerate(done) if scope in (None, step.round)}
+            real = [f.at for f in faults if f.index in within and not f.setup]
+            causes = [step for step in steps if step.role == "cause"]
+            others = [f.at for f in faults if f.index in within]
+            others += [step.at for step in causes if step.index in within]
+            if real:
+                self._had_real_fault.add(scope)
+            if others:
+                self._open_at_a_fault({scope})
+                self._first_fault[scope] = min(real or others)
 
     def run(self, check: CheckStep) -> tuple[Finding, Window]:
         self._observer.flush_watches(check.condition)
-        if "fault" not in self._opened:
+        if not self._first_fault:
             self._observer.processes.look_now()
         reached = self._history.now()
-        opened = self._opened.get(check.since, reached)
+        fault = self._first_fault.get(check.round, reached)
+        opened = {"start": self._started, "fault": fault, "step": reached}[check.since]
         window = Window(
             opened=opened,
             reached=reached,
             until=reached,
-            baseline=self._opened.get("fault", opened),
+            baseline=self._first_fault.get(check.round, self._first_fault.get(None, opened)),
             disturbed=self._disturbed,
         )
         return self._look(check, window)
@@ -84,7 +99,7 @@ class Windows:
 
     def sighting(self, condition: BaseCondition, *, is_final: bool) -> tuple[Reading | None, str]:
         """When it was first true since the fault, or the start; and the evidence either way."""
-        opened, now = self._opened.get("fault", self._opened["start"]), self._history.now()
+        opened, now = self._first_fault.get(None, self._started), self._history.now()
         window = Window(opened=opened, reached=opened, until=now, baseline=opened)
         inquiry = Inquiry(condition, Question(self._history, window, opened))
         if is_final and not first_sighting(inquiry.signal(now)):
@@ -142,14 +157,17 @@ class Windows:
             if follower.lacks_type or (is_final and follower.never_had_field):
                 self._observer.vet_field(follower.condition)
 
-    def _open(self, since: Since) -> None:
-        due = [check for check in self._waiting if check.since == since]
+    def _open_at_a_fault(self, scopes: set[Round | None]) -> float:
+        return self._open([c for c in self._waiting if c.since == "fault" and c.round in scopes])
+
+    def _open(self, due: Sequence[CheckStep]) -> float:
         for check in due:
             self._observer.flush_watches(check.condition)
         self._observer.processes.look_now()
-        self._opened[since] = self._history.now()
+        opened = self._history.now()
         for check in due:
             self._start(check)
+        return opened
 
     def _start(self, check: CheckStep) -> None:
         if check in self._waiting:

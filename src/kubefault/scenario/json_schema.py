@@ -7,6 +7,8 @@ from typing import Annotated, Any, Literal, Union, get_args, get_origin
 from kubefault.faults import known_faults
 from kubefault.judge.conditions import CONDITION_KINDS, BaseCondition
 from kubefault.judge.selection import Selection
+from kubefault.scenario.charts import HelmStep
+from kubefault.scenario.expansion import Include, Repeat
 from kubefault.scenario.loader import FORMAT, Variant
 from kubefault.scenario.model import Reproduces, Scenario
 from kubefault.scenario.requirements import Limits, Requirements, choices
@@ -31,6 +33,7 @@ def json_schema() -> Schema:
         for name, fault in known_faults().items()
     ]
     others = [_of(kind) for kind in STEP_KINDS.values() if kind is not FaultStep]
+    others += [_of(HelmStep), _of(Include), _mapping(Repeat, steps=_of(list[BaseStep]))]
     return {
         "$schema": "http://json-schema.org/draft-07/schema#",
         "title": "A kubefault scenario",
@@ -87,6 +90,8 @@ def _mapping(model: type[Model], /, **more: Schema) -> Schema:
 def _properties(model: type[Model]) -> dict[str, Schema]:
     properties = {}
     for name, field in model.model_fields.items():
+        if name == "round" and issubclass(model, BaseStep):
+            continue
         is_setting = name in choices() and issubclass(model, Limits)
         schema = _one_or_more(_choice(choices()[name])) if is_setting else _of(field.annotation)
         described = {"description": field.description} if field.description else {}

@@ -1,15 +1,15 @@
 """Kubernetes objects as users give them: whole, in lists and files, or as parts of a pod."""
 
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, TypeAdapter, ValidationError
 
-from kubefault.scenario.yaml_source import YamlSource, read_text
+from kubefault.scenario.yaml_source import YamlSource
 from kubefault.schema import FreeForm, as_data, first_problem, problem
 
-_LARGEST_FILE = 16 * 2**20  # a bundle of custom resource definitions has several MiB
+# The API refuses an object until these exist, wherever a user's files have them.
+_FIRST_KINDS = ("Namespace", "CustomResourceDefinition", "ServiceAccount")
 
 
 def _objects(data: Any, *where: str | int, implied: dict[str, Any]) -> Iterator[dict[str, Any]]:
@@ -35,7 +35,11 @@ def _objects(data: Any, *where: str | int, implied: dict[str, Any]) -> Iterator[
 
 
 def _flattened(data: Any) -> list[dict[str, Any]]:
-    return list(_objects(as_data(data), implied={}))
+    return sorted(_objects(as_data(data), implied={}), key=_turn)
+
+
+def _turn(item: dict[str, Any]) -> int:
+    return _FIRST_KINDS.index(item["kind"]) if item["kind"] in _FIRST_KINDS else len(_FIRST_KINDS)
 
 
 def _has_whole_entries(part: dict[str, Any]) -> dict[str, Any]:
@@ -52,18 +56,11 @@ PodPart = Annotated[FreeForm, AfterValidator(_has_whole_entries)]
 _MANIFESTS: TypeAdapter[Manifests] = TypeAdapter(Manifests)
 
 
-def read_manifests(text_or_path: str, folder: Path) -> Manifests:
-    if "\n" in text_or_path or text_or_path.lstrip().startswith("{"):
-        name, text = "the manifest", text_or_path
-    else:
-        name, text = text_or_path, read_text(folder / text_or_path, _LARGEST_FILE)
+def objects_in(text: str, name: str) -> Manifests:
     # kubectl ends every line, which shows in a block of text at the end of a file.
     source = YamlSource(text.removesuffix("\n") + "\n", name, is_manifest=lambda _: True)
     try:
-        objects = _MANIFESTS.validate_python(source.documents)
+        return _MANIFESTS.validate_python(source.documents)
     except ValidationError as error:
         (document, *location), message = first_problem(error)
         raise source.error(tuple(location), message, int(document)) from None
-    if not objects:
-        raise source.error((), "there is no object to apply")
-    return objects

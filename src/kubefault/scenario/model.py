@@ -59,7 +59,7 @@ class Scenario(Model):
 def misfit(step: BaseStep, earlier: Sequence[BaseStep]) -> str:
     """Why the step cannot follow the earlier ones, or nothing if it can."""
     if isinstance(step, CheckStep):
-        if any(isinstance(other, CheckStep) and other.check == step.check for other in earlier):
+        if any(isinstance(other, CheckStep) and _clash(step, other) for other in earlier):
             return f"there is a check called {step.check!r} already"
     elif isinstance(step, UndoStep) and step.undo != "all":
         lasting = [s for s in earlier if isinstance(s, FaultStep) and "undo" in s.fault.scripts()]
@@ -67,3 +67,10 @@ def misfit(step: BaseStep, earlier: Sequence[BaseStep]) -> str:
             names = ["all", *(fault.name or fault.fault.name for fault in lasting)]
             return unknown_word("fault to undo", step.undo, names)
     return ""
+
+
+def _clash(one: CheckStep, other: CheckStep) -> bool:
+    """The rounds of a check share its name."""
+    if one.check != other.check or not (one.round and other.round):
+        return one.check == other.check
+    return one.round.group != other.round.group or one.round == other.round

@@ -10,6 +10,7 @@ from kubefault.errors import unknown_word
 from kubefault.faults import Fault, known_faults
 from kubefault.judge.conditions import BaseCondition, Condition, Not
 from kubefault.scenario.manifests import Manifests, PodPart
+from kubefault.scenario.rounds import Round
 from kubefault.schema import (
     Model,
     NodeName,
@@ -23,9 +24,17 @@ from kubefault.schema import (
 
 Since = Literal["fault", "step", "start"]
 
+_SECONDS_A_REPLICA = 10
+
 
 class BaseStep(Model):
     name: Text | None = None
+    round: Round | None = None
+    """Nobody writes it: a `repeat` sets it."""
+
+    @property
+    def label(self) -> str:
+        return f"{self.title} ({self.round})" if self.round else self.title
 
     @property
     def title(self) -> str:
@@ -74,10 +83,25 @@ class PodOptions(Model):
     spec: PodPart = Field({})
     container: PodPart = Field({})
     wait: bool = True
+    replicas: int | None = Field(None, ge=1, le=1000)
+
+    @property
+    def names(self) -> list[str]:
+        return [f"{self.name}-{number}" for number in range(self.replicas or 0)] or [self.name]
+
+    @property
+    def selection(self) -> dict[str, str]:
+        return {"selector": f"app={self.name}"} if self.replicas else {"name": self.name}
 
 
 class PodStep(Action):
     pod: PodOptions
+
+    @property
+    def seconds(self) -> float:
+        if "within" in self.model_fields_set:
+            return self.within
+        return self.within + _SECONDS_A_REPLICA * (len(self.pod.names) - 1)
 
 
 class ApplyStep(Action):

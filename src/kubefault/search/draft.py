@@ -2,13 +2,18 @@
 
 import math
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import groupby
 from typing import Any, Self
 
 import yaml
+from pydantic import ValidationError
 
+from kubefault.errors import InvalidInput
 from kubefault.scenario.loader import FORMAT
 from kubefault.scenario.model import Scenario
+from kubefault.scenario.rounds import ROUND, Round, as_written_once, in_round
 from kubefault.scenario.scalars import Dumper
 from kubefault.scenario.steps import BaseStep, FaultStep
 
@@ -17,7 +22,10 @@ Data = dict[str, Any]
 
 @dataclass(frozen=True)
 class Draft:
-    """`steps` are by their first position, so that a step keeps its number when others go."""
+    """`steps` are by their first position, so that a step keeps its number when others go.
+
+    A step of a `repeat` is there once, with its first `round`, so an edit changes every round.
+    """
 
     head: Data
     steps: Mapping[int, Data]
@@ -28,7 +36,22 @@ class Draft:
         head = scenario.plain()
         del head["steps"]
         known_bugs = head.pop("reproduces", [])
-        return cls(head, dict(enumerate(map(_as_written, scenario.steps))), known_bugs)
+        steps = list(map(_as_written, scenario.steps))
+        if ROUND in str([head, steps, known_bugs]):
+            raise InvalidInput(f"a step's file has the text {ROUND}, which a scenario cannot hold")
+        draft = cls(head, dict(enumerate(_rolled_up(steps))), known_bugs)
+        with suppress(ValidationError):
+            if not draft.rounds or Scenario.model_validate(draft.data).steps == scenario.steps:
+                return draft
+        raise InvalidInput(
+            f"the rounds of a `repeat` differ by more than {ROUND}, as when each has files of "
+            "its own, so they cannot be saved as one group; write them out as plain steps"
+        )
+
+    @property
+    def rounds(self) -> dict[int, int]:
+        """How many each `repeat` has."""
+        return {s["round"]["group"]: s["round"]["of"] for s in self.steps.values() if "round" in s}
 
     @property
     def checks(self) -> list[str]:
@@ -44,7 +67,10 @@ class Draft:
         """For each fault that lasts, the step that undoes it."""
         undos: dict[int, int | None] = {}
         for number, step in self.steps.items():
-            if "fault" in step and "undo" in (fault := FaultStep.parse(step)).fault.scripts():
+            if (
+                "fault" in step
+                and "undo" in (fault := FaultStep.parse(rounds_of(step)[0])).fault.scripts()
+            ):
                 later = ((n, s) for n, s in self.steps.items() if n > number and "fault" not in s)
                 answers = (n for n, s in later if "undo" in s and fault.answers_to(s["undo"]))
                 undos[number] = next(answers, None)
@@ -52,13 +78,21 @@ class Draft:
 
     @property
     def data(self) -> Data:
-        known_bugs = {"reproduces": list(self.reproduces)} if self.reproduces else {}
-        return {**self.head, **known_bugs, "steps": list(self.steps.values())}
+        """For `Scenario`, so with every round."""
+        steps: list[Data] = []
+        for _, body in groupby(self.steps.values(), _group_of):
+            for round_ in zip(*map(rounds_of, body), strict=True):
+                steps += round_
+        return self._with_steps(steps)
 
     @property
     def text(self) -> str:
+        steps: list[Data] = []
+        for group, body in groupby(self.steps.values(), _group_of):
+            own = list(body)
+            steps += own if group is None else [_as_repeat(own)]
         return yaml.dump(
-            {"kubefault": FORMAT, **self.data},
+            {"kubefault": FORMAT, **self._with_steps(steps)},
             Dumper=_Dumper,
             sort_keys=False,
             allow_unicode=True,
@@ -66,9 +100,22 @@ class Draft:
         )
 
     def up_to(self, checks: Collection[str]) -> Self:
-        """Without the steps that follow the last of these checks."""
+        """Without the steps that follow the last of these checks, or the `repeat` that has it."""
         last = max(number for number, step in self.steps.items() if step.get("check") in checks)
-        return self.without([number for number in self.steps if number > last])
+        group = _group_of(self.steps[last])
+        later = [(number, _group_of(step)) for number, step in self.steps.items() if number > last]
+        return self.without([number for number, own in later if own is None or own != group])
+
+    def unrolled(self) -> Self:
+        """Each round as plain steps."""
+        if not self.rounds:
+            return self
+        return replace(self, steps=dict(enumerate(map(_outside_any_round, self.data["steps"]))))
+
+    def with_rounds(self, group: int, count: int) -> Self:
+        own = {n: step for n, step in self.steps.items() if _group_of(step) == group}
+        changed = {n: step | {"round": step["round"] | {"of": count}} for n, step in own.items()}
+        return replace(self, steps={**self.steps, **changed})
 
     def with_lab(self, lab: Data) -> Self:
         return replace(self, head=self.head | {"lab": lab})
@@ -81,16 +128,51 @@ class Draft:
         rest = replace(self, steps={n: s for n, s in self.steps.items() if n not in numbers})
         return replace(rest, reproduces=list(rest._known_bugs_of_its_checks()))
 
+    def _with_steps(self, steps: list[Data]) -> Data:
+        known_bugs = {"reproduces": list(self.reproduces)} if self.reproduces else {}
+        return {**self.head, **known_bugs, "steps": steps}
+
     def _known_bugs_of_its_checks(self) -> Iterator[Data]:
         for bug in self.reproduces:
             if checks := [name for name in bug["checks"] if name in self.checks]:
                 yield bug | {"checks": checks}
 
 
+def rounds_of(step: Data) -> list[Data]:
+    """A draft's step as it runs, each time that it does."""
+    if (first := step.get("round")) is None:
+        return [step]
+    return [in_round(step, Round(**first | {"number": n + 1})) for n in range(first["of"])]
+
+
+def _group_of(step: Data) -> int | None:
+    return step["round"]["group"] if "round" in step else None
+
+
+def _outside_any_round(step: Data) -> Data:
+    return {key: value for key, value in step.items() if key != "round"}
+
+
+def _rolled_up(steps: list[Data]) -> Iterator[Data]:
+    for group, every in groupby(steps, _group_of):
+        if group is None:
+            yield from every
+            continue
+        first, *later = (list(own) for _, own in groupby(every, lambda step: step["round"]))
+        for one, other in zip(first, later[0] if later else first, strict=True):
+            yield as_written_once(one, other) | {"round": one["round"]}
+
+
+def _as_repeat(body: list[Data]) -> Data:
+    first = Round(**body[0]["round"])
+    until = {"until": first.until} if first.until and any("check" in s for s in body) else {}
+    return {"repeat": first.of, **until, "steps": list(map(_outside_any_round, body))}
+
+
 def _as_written(step: BaseStep) -> Data:
-    """A pod's `node` and a fault's `within` mean something even when they have the usual value."""
-    said = {"pod": "node", "fault": "within"}
-    keys = (key for kind, key in said.items() if hasattr(step, kind))
+    """A pod's `node`, and its or a fault's `within`, mean something even with the usual value."""
+    said = [("pod", "node"), ("pod", "within"), ("fault", "within")]
+    keys = (key for kind, key in said if hasattr(step, kind))
     return step.plain() | {key: getattr(step, key) for key in keys if key in step.model_fields_set}
 
 

@@ -66,6 +66,7 @@ class Repertoire(BaseModel):
 
     def of_scenario(self, draft: Draft) -> Self:
         """Its faults are the moves, and what comes before the first of them comes first."""
+        draft = draft.unrolled()
         steps = {number: step for number, step in draft.steps.items() if "check" not in step}
         numbers = [n for n, step in steps.items() if "fault" in step and not step.get("setup")]
         first = min(numbers, default=math.inf)

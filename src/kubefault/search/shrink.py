@@ -7,10 +7,11 @@ from functools import partial
 from pydantic import BaseModel, ValidationError
 
 from kubefault.errors import KubefaultError
+from kubefault.judge.conditions import ObjectIs
 from kubefault.judge.selection import Selection
 from kubefault.progress import log
 from kubefault.scenario.model import Scenario
-from kubefault.search.draft import Data, Draft
+from kubefault.search.draft import Data, Draft, rounds_of
 from kubefault.search.flakiness import tries_for
 from kubefault.search.symptoms import Symptoms, Trials
 
@@ -18,7 +19,7 @@ Run = Callable[[Draft], Symptoms]
 Edit = tuple[str, Callable[[Draft], Draft]]
 
 _WHERE_IT_RUNS = {"provider", "os", "distro", "kubernetes"}
-_NOT_PARAMETERS = {"fault", "name", "wait", "within", "setup", "control"}
+_NOT_PARAMETERS = {"fault", "name", "wait", "within", "setup", "control", "round"}
 # Not `within`: less time to come true is an easier way to fail, and not the same one.
 _DURATIONS = ("for", "delay", "period")
 
@@ -96,6 +97,7 @@ class Shrinker:
         steps = self.best.steps.items()
         others = [number for number, step in steps if step.get("check", self._check) != self._check]
         yield "without the other checks", partial(Draft.without, numbers=others)
+        yield from _fewer_rounds(self.best)
         yield from _narrowings(self.best, self._check)
         # Most steps of a short scenario matter, so only a long one is worth cutting in runs.
         size = len(self.best.steps) // 8
@@ -135,10 +137,26 @@ def _without_bystanders(check: str, draft: Draft) -> Draft:
         if "fault" in step:
             return False
         if "pod" in step:
-            return number < last_fault and step["pod"]["name"] not in named
+            return number < last_fault and named.isdisjoint(_pods_of(step))
         return bool(step.keys() & {"shell", "kubectl", "file"})
 
     return draft.without([n for n, step in draft.steps.items() if looks_unrelated(n, step)])
+
+
+def _fewer_rounds(draft: Draft) -> Iterator[Edit]:
+    """Early, because it makes each later trial shorter."""
+    for group, count in draft.rounds.items():
+        for fewer in _counts_below(count):
+            yield f"with `repeat: {fewer}`", partial(_repeated_at_most, group, fewer)
+
+
+def _counts_below(count: int) -> list[int]:
+    """1, 2, 4 and so on: the first that still fails is the one that stays."""
+    return [2**power for power in range((count - 1).bit_length())]
+
+
+def _repeated_at_most(group: int, count: int, draft: Draft) -> Draft:
+    return draft.with_rounds(group, min(count, draft.rounds.get(group, 0)))
 
 
 def _narrowings(draft: Draft, check: str) -> Iterator[Edit]:
@@ -176,7 +194,11 @@ def _lowerings(draft: Draft) -> Iterator[Edit]:
         parameters = step if "fault" in step else step.get("pod", {})
         for key in (key for key in parameters if key not in _NOT_PARAMETERS):
             yield f"without `{key}` in step {number + 1}", partial(_by_default, number, key)
-        for key in (key for key in _DURATIONS if key in step):
+        if "fault" not in step and isinstance(count := parameters.get("replicas"), int):
+            for fewer in _counts_below(count):
+                edit = partial(_replicas_at_most, number, fewer)
+                yield f"with `replicas: {fewer}` in step {number + 1}", edit
+        for key in (key for key in _DURATIONS if isinstance(step.get(key), int | float)):
             for seconds in (1, step[key] // 2):
                 yield (
                     f"with `{key}: {seconds:g}` in step {number + 1}",
@@ -198,6 +220,13 @@ def _at_most(number: int, key: str, seconds: float, draft: Draft) -> Draft:
     return draft.with_step(number, step | {key: seconds}) if step.get(key, 0) > seconds else draft
 
 
+def _replicas_at_most(number: int, count: int, draft: Draft) -> Draft:
+    step = draft.steps[number]
+    if step["pod"].get("replicas", 0) <= count:
+        return draft
+    return draft.with_step(number, step | {"pod": step["pod"] | {"replicas": count}})
+
+
 def _without_setting(key: str, draft: Draft) -> Draft:
     return draft.with_lab(_but(key, draft.head["lab"]))
 
@@ -211,13 +240,27 @@ def _never_undone(draft: Draft) -> set[int]:
 
 
 def _pods_made_by(draft: Draft) -> set[str]:
-    return {s["pod"]["name"] for s in draft.steps.values() if "pod" in s and "fault" not in s}
+    steps = [step for step in draft.steps.values() if "pod" in step and "fault" not in step]
+    return {name for step in steps for name in _pods_of(step)}
+
+
+def _pods_of(step: Data) -> Iterator[str]:
+    """By name, and by their label with each count that they reach."""
+    for each in rounds_of(step):
+        pod = each["pod"]
+        name, replicas = pod["name"], int(pod.get("replicas", 0))
+        yield from [f"{name}-{number}" for number in range(replicas)] or [name]
+        yield from (f"{count + 1} of app={name}" for count in range(replicas or 1))
 
 
 def _pods_named_in(value: object) -> Iterator[str]:
     match value:
         case Selection(kind="pod", name=str(name)):
             yield name
+        case ObjectIs(object=Selection(selector=str(labels)), count=int(count)) if count:
+            yield f"{count} of {labels}"
+        case Selection(kind="pod", selector=str(labels)):
+            yield f"{value.count or 1} of {labels}"
         case BaseModel():
             yield from _pods_named_in([part for _, part in value])
         case list():

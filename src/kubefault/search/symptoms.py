@@ -7,8 +7,9 @@ from typing import NamedTuple, Protocol, Self
 
 from kubefault.errors import LabError
 from kubefault.judge.container_reasons import BETWEEN_RUNS
-from kubefault.judge.history import Began, Checked, History, KnownBug, LeftBehind, ObjectSeen
+from kubefault.judge.history import Began, History, KnownBug, LeftBehind, ObjectSeen
 from kubefault.judge.manners import Manner
+from kubefault.judge.proofs import checks_of
 from kubefault.judge.verdict import Verdict, at_best, judge
 from kubefault.report.stored import StoredTest
 from kubefault.search.draft import Data, Draft
@@ -46,9 +47,9 @@ class Symptoms:
             raise LabError(f"the lab did not start: {test.result['reason']}")
         history = trial.history
         judgement = judge(history, control.history) if control else at_best(history)
-        twins = control.history.of(Checked) if control else []
+        twins = checks_of(control.history) if control else []
         excused = {twin.name for twin in twins if twin.verdict != "held"}
-        failed = [check for check in history.of(Checked) if check.verdict == "violated"]
+        failed = [check for check in checks_of(history) if check.verdict == "violated"]
         failed = [check for check in failed if check.name not in excused]
         evidence = {check.name: check.evidence for check in failed}
         return cls(

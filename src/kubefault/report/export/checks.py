@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from kubefault.errors import InvalidInput
 from kubefault.judge.history import History
+from kubefault.judge.proofs import violated_checks
 from kubefault.report.export.asserts import NoShellForm, endings
 from kubefault.report.export.bash import command, comment
 from kubefault.report.export.bug import Bug
@@ -77,7 +78,7 @@ class CheckWriter:
             if asking.window != window_at(ran.index) and not can_only_become(False, step.condition):
                 watcher = "$CONTROL || " * bool(step.control) + f"watch_from_now {name}"
                 self._watchers[asking.window].append(watcher)
-        check = ["check", step.check, self._role(ran, step.check)]
+        check = ["check", step.check, self._role(step.check)]
         if step.control is None:
             yield command(*check, *how, *gaps)
             return
@@ -98,12 +99,12 @@ class CheckWriter:
             yield comment(f"This Python assert cannot be written as a check in shell: {why}.")
         else:
             yield comment(_ASSERT)
-            yield command("check", step.check, self._role(ran, step.check), "ended_as", *recorded)
+            yield command("check", step.check, self._role(step.check), "ended_as", *recorded)
 
-    def _role(self, ran: RanStep, check: str) -> str:
+    def _role(self, check: str) -> str:
         if check in self._bug.checks:
             return "bug"
-        return "unexplained" if ran.state == "violated" else "sound"
+        return "unexplained" if check in violated_checks(self._trial) else "sound"
 
     def _signature(self) -> str:
         if self._bug.flaw:

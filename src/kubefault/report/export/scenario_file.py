@@ -12,6 +12,7 @@ from yaml.resolver import Resolver
 from kubefault.record.secrets.credentials import strings_of
 from kubefault.report.export.scrub import Scrubber
 from kubefault.scenario import syntax
+from kubefault.scenario.needed_files import missing_files_note
 
 
 def contents_of(source: str) -> Iterator[Any]:
@@ -24,6 +25,11 @@ def contents_of(source: str) -> Iterator[Any]:
 
 def scrubbed_scenario(source: str, scrub: Scrubber) -> str:
     """One with a secret loses its comments, which may tell of it in ways that no search finds."""
+    scrubbed = _scrubbed(source, scrub)
+    return scrubbed + missing_files_note(scrubbed)
+
+
+def _scrubbed(source: str, scrub: Scrubber) -> str:
     as_text = scrub.text(source)
     if not (roots := _composed(source)):
         return as_text
@@ -51,7 +57,36 @@ def _without_short_values(document: Any, scrub: Scrubber) -> Any:
             before, after = _filled(template, values), _filled(template, values | {name: new})
             if before != after and scrub.data(before) == scrub.data(after):
                 values[name] = new
+    short = {value for _, value in scrub.in_place} - {"true", "false", ""}
+    for holder, key in _handed_on(document):
+        if holder[key] in short:
+            secret = {"kind": "Secret", "stringData": {"key": holder[key]}}
+            holder[key] = scrub.data(secret)["stringData"]["key"]
     return document
+
+
+def _handed_on(document: Any) -> Iterator[tuple[Any, Any]]:
+    """Where the values are that a chart or an included file may make a Secret of."""
+    steps = list(_steps_in(document))
+    for step in steps:
+        if isinstance(step.get("helm"), dict):
+            yield from _scalars_in(step["helm"].get("values"))
+    if any("include" in step or "helm" in step for step in steps):
+        for _, values in _variants(document):
+            yield from _scalars_in(values)
+
+
+def _steps_in(group: Any) -> Iterator[dict[str, Any]]:
+    steps = group.get("steps") if isinstance(group, dict) else None
+    for step in steps if isinstance(steps, list) else ():
+        if isinstance(step, dict):
+            yield from (step, *_steps_in(step))
+
+
+def _scalars_in(data: Any) -> Iterator[tuple[Any, Any]]:
+    if isinstance(data, dict | list):
+        for key, item in list(data.items() if isinstance(data, dict) else enumerate(data)):
+            yield from [(data, key)] if isinstance(item, str) else _scalars_in(item)
 
 
 def _composed(source: str) -> list[yaml.Node] | None:

@@ -10,7 +10,7 @@ from kubefault.errors import InvalidInput
 from kubefault.faults import CutNetwork, StepClock
 from kubefault.faults.base import Target
 from kubefault.judge.history import Began, FaultBegan, History, Json
-from kubefault.judge.proofs import first_cause
+from kubefault.judge.proofs import first_cause, violated_checks
 from kubefault.judge.selection import Selection
 from kubefault.lab.pods import for_version
 from kubefault.report.export.bash import code, command, comment, here_document, identifier
@@ -20,12 +20,13 @@ from kubefault.report.export.conditions import ConditionWriter
 from kubefault.report.export.faults import fault_body
 from kubefault.report.export.library import Library
 from kubefault.report.export.names import FIRST_NODE, objects, on, with_real_names
+from kubefault.report.export.rounds import stoppable
 from kubefault.report.export.setup import Setup
 from kubefault.report.export.stock import StockLab
 from kubefault.report.export.templates import render
 from kubefault.report.export.windows import START, window_at
 from kubefault.report.steps import RanStep
-from kubefault.run.actions import manifest_of
+from kubefault.run.actions import manifests_of
 from kubefault.run.results import AttemptResult
 from kubefault.scenario.implicit_steps import AssertStep, CommandStep, IdleStep
 from kubefault.scenario.scalars import Dumper
@@ -93,7 +94,13 @@ class _Writer:
         self.conditions = ConditionWriter(stock, history)
         self.checks = CheckWriter(self._steps, self.conditions, bug, history, control)
         self.faults: dict[str, str] = {}
-        self._last_failure = max(ran.index for ran in self._steps if ran.state == "violated")
+        self._undone_in_their_rounds: set[int] = set()
+        failed = violated_checks(history)
+        self._last_failure = max(
+            ran.index
+            for ran in self._steps
+            if isinstance(ran.step, CheckStep | AssertStep) and ran.step.check in failed
+        )
         self._reboots = [
             ran.index
             for ran in self._steps
@@ -115,7 +122,8 @@ class _Writer:
             if ran.index == self._last_failure + 1 and not control_goes_on:
                 why = comment("What follows only tells this bug from another failure.")
                 phases[-1].append(f"{why}\nif $CONTROL; then return; fi")
-            phases[-1].append(self._paragraph(ran))
+            otherwise = f"steps_{len(phases) + 1}" if ran.index in self._reboots else ""
+            phases[-1].append(stoppable(self._paragraph(ran), ran, self._steps, otherwise))
             if ran.index in self._reboots:
                 phases.append([])
         return ["\n\n".join(filter(None, paragraphs)) or ":" for paragraphs in phases]
@@ -130,7 +138,7 @@ class _Writer:
     def _actions(self, ran: RanStep) -> Iterator[str]:
         match step := ran.step:
             case PodStep():
-                yield self._apply(ran, step, [manifest_of(step)])
+                yield self._apply(ran, step, manifests_of(step))
             case ApplyStep():
                 yield self._apply(ran, step, step.apply)
             case FileStep():
@@ -161,7 +169,7 @@ class _Writer:
         text = yaml.dump_all(
             adapted, Dumper=Dumper, sort_keys=False, width=10**6, allow_unicode=True
         )
-        return f"apply step-{ran.index + 1} {math.ceil(step.within)} {here_document(text)}"
+        return f"apply step-{ran.index + 1} {math.ceil(step.seconds)} {here_document(text)}"
 
     def _inject(self, ran: RanStep, step: FaultStep) -> Iterator[str]:
         cuts_off = isinstance(step.fault, CutNetwork) and step.fault.peer == "nodes"
@@ -186,7 +194,11 @@ class _Writer:
 
     def _undo(self, ran: RanStep, step: UndoStep) -> Iterator[str]:
         for earlier in reversed(self._steps[: ran.index]):
+            if earlier.index in self._undone_in_their_rounds:
+                continue
             if isinstance(earlier.step, FaultStep) and earlier.step.answers_to(step.undo):
+                if step.round and step.round == earlier.step.round and step.control:
+                    self._undone_in_their_rounds.add(earlier.index)
                 if (fault := earlier.step.fault).reboots and "undo" in fault.scripts():
                     raise InvalidInput(
                         f"step {ran.index + 1}: undoing {fault.name} has no shell form"

@@ -142,9 +142,11 @@ ended_with() {
 # check NAME ROLE COMMAND...: in the recorded run, a `bug` check failed because of the fault, an
 # `unexplained` one failed but not provably for that reason, and a `sound` one did not fail.
 check() {
-    local active
+    local active outcome
     "${@:3}"
-    case $?.$2 in
+    outcome=$?
+    ((outcome != 1)) || printf '%s\0' "$1" >>"$SEEN/violated"
+    case $outcome.$2 in
     0.bug) say "held: $1" && MISSING+=("$1") ;;
     0.*) say "held: $1" ;;
     1.bug) say "VIOLATED: $1" && SHOWED+=("$1") ;;
@@ -160,6 +162,33 @@ check() {
     done
 }
 
+# stop_if_violated GROUP CHECK...: before a round. The control runs them all.
+stop_if_violated() {
+    local name
+    $CONTROL && return
+    for name in "${@:2}"; do
+        ! grep -qszxF -e "$name" "$SEEN/violated" || : >"$SEEN/stopped.$1"
+    done
+}
+
+# still_repeats GROUP
+still_repeats() {
+    [[ ! -e $SEEN/stopped.$1 ]]
+}
+
+# once_each LIST [NAME...]: it keeps each of its names once, and none of these.
+once_each() {
+    local -n list=$1
+    local name other kept=()
+    for name in "${list[@]}"; do
+        for other in "${@:2}" "${kept[@]}"; do
+            [[ $name != "$other" ]] || continue 2
+        done
+        kept+=("$name")
+    done
+    list=("${kept[@]}")
+}
+
 shows_its_signature() {
     stop_watching "$SIGNATURE"
     look "$SIGNATURE"
@@ -168,6 +197,11 @@ shows_its_signature() {
 
 # shellcheck disable=SC2034 # `finish` reads ANSWER
 conclude() {
+    # A check that is repeated has failed if any of its rounds has.
+    once_each SHOWED
+    once_each OTHERS
+    once_each MISSING "${SHOWED[@]}"
+    once_each DOUBTS "${SHOWED[@]}"
     if ((${#OTHERS[@]} > 0)); then
         cannot_tell "this is another failure: the bug does not break ${OTHERS[*]}"
     elif ((${#SHOWED[@]} == 0)); then

@@ -124,7 +124,8 @@ apply() {
     with_real_names |
         sed -E "s#image: (docker.io/library/)?busybox(:stable|:latest)?\$#image: $IMAGE#" >"$file"
     on_exit remove "$file"
-    retry "$2" kubectl apply -f "$file" || cannot_tell "kubectl apply failed"
+    # As in the lab. On the client's side, a large definition would not fit in its annotation.
+    retry "$2" kubectl apply --server-side --force-conflicts -f "$file" || cannot_tell "kubectl apply failed"
     disturb
 }
 
