@@ -9,10 +9,12 @@ from kubefault.lab.cluster import Cluster
 from kubefault.node.node import Node
 
 _COMMANDS = {
-    "journal.log": 'journalctl -q --no-hostname -o short-precise --since "@$SINCE"',
+    "journal.log": 'journalctl -q --utc --no-hostname -o short-precise --since "@$SINCE"',
     "processes.txt": "ps -ww -N --ppid 2 -p 2 -o pid,ppid,stat,etimes,label,cgroup:160,args",
-    "containers.log": "tail -n 100 /var/log/pods/*/*/*.log",
+    "containers.log": Path(__file__).with_name("container-logs.sh").read_text(),
 }
+_CONTAINER_LOGS = {"POD_LOGS": "/var/log/pods", "MOST_BYTES": str(2_000_000)}
+_GATHERING_SECONDS = 30
 _LAST_LINES = 'journalctl -q -n 15 -o cat -u "$KUBELET_UNIT"; tail -n 4 /var/log/pods/*/*/*.log'
 
 
@@ -36,7 +38,14 @@ def gather_logs(cluster: Cluster, since_epoch: float, folder: Path, *, for_upstr
         (folder / node.name / "console.log").write_text(console, "utf-8")
         with suppress(LabError):
             for name, command in _COMMANDS.items():
-                result = node.run(command, seconds=30, env={"SINCE": str(int(since_epoch))})
-                (folder / node.name / name).write_text(result.stdout + result.stderr, "utf-8")
+                text = _gathered(node, command, since_epoch)
+                (folder / node.name / name).write_text(text, "utf-8")
             for name, content in (cluster.distro.reports(node) if for_upstream else {}).items():
                 (folder / node.name / name).write_bytes(content)
+
+
+def _gathered(node: Node, command: str, since_epoch: float) -> str:
+    env = {"SINCE": str(int(since_epoch)), **_CONTAINER_LOGS}
+    result = node.run(command, seconds=_GATHERING_SECONDS, env=env)
+    cut = f"\n[kubefault: cut; the node did not send the rest within {_GATHERING_SECONDS} s]\n"
+    return result.stdout + result.stderr + cut * result.timed_out
