@@ -75,7 +75,8 @@ def test_a_damaged_or_missing_history_costs_only_its_own_timeline(stored_run):
     assert main(["report", str(stored_run)]) == 0
     page = (stored_run / "index.html").read_text()
     assert "is not a history" in page
-    assert page.count("<h3>The control</h3>") == 1
+    assert page.count("<h3>With the faults</h3>") == 1
+    assert page.count("<h3>The control</h3>") == 2
 
 
 def test_runs_are_merged_and_each_counts_once(stored_run, tmp_path):

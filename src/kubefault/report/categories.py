@@ -6,6 +6,8 @@ from kubefault.run.results import AttemptResult
 
 def category_of(result: AttemptResult) -> str:
     """The outcome, split by what its reader has to do about it."""
+    if result.get("interrupted"):
+        return "interrupted"
     if result["outcome"] == "error":
         never_started = result["lab"]["runtime"] is None
         return "lab error" if result.get("lab_error") or never_started else "inconclusive"

@@ -1,12 +1,8 @@
 """`index.html`: one page that needs nothing beside it."""
 
-import base64
-import gzip
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from itertools import groupby
+from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -14,15 +10,25 @@ import jinja2
 from markupsafe import Markup
 
 from kubefault.errors import InvalidInput
+from kubefault.judge.history import History
 from kubefault.report.categories import category_of
 from kubefault.report.changes import Change, tallies
-from kubefault.report.page.timeline import Lane, lanes_of, length_of
-from kubefault.report.stored import StoredTest, StoredTrial, told_apart
+from kubefault.report.page.lanes.shapes import length_of
+from kubefault.report.page.logs import logs_of
+from kubefault.report.page.timeline import grouped, lanes_of, ticks_for
+from kubefault.report.stored import StoredTest, told_apart
 
 # The end of each log. The run folder has the rest.
 _LOG_CHARACTERS = 1_000_000
 _GREEN_LOG_CHARACTERS = 100_000
-_URGENCY = ["new violation", "no longer reproduces", "failed", "lab error", "inconclusive"]
+_URGENCY = [
+    "new violation",
+    "no longer reproduces",
+    "failed",
+    "lab error",
+    "inconclusive",
+    "interrupted",
+]
 _OPENING = re.compile(rb"\s*<!doctype html>\s*<html[^<]*<head>\s*(<meta[^<]*)*<title>kubefault: ")
 
 _TEMPLATES = jinja2.Environment(
@@ -33,12 +39,7 @@ _TEMPLATES = jinja2.Environment(
     lstrip_blocks=True,
 )
 _TEMPLATES.globals["category"] = lambda test: category_of(test.result)
-
-
-@dataclass(frozen=True)
-class _Timeline:
-    title: str
-    groups: list[tuple[str, list[Lane]]]
+_TEMPLATES.globals["ticks_for"] = ticks_for
 
 
 class Page:
@@ -55,11 +56,13 @@ class Page:
         # A later repeat can overrule a test's verdict, and then its reason changes too.
         keys = [(number, test.result["reason"]) for number, test in enumerate(tests)]
         for key in keys - self._sections.keys():
-            self._sections[key] = _section(tests[key[0]])
+            self._sections[key] = section_of(tests[key[0]])
         counted = [test for test in tests if not test.retried]
         cells = {(t.tests[0].title, t.tests[0].lab): t for t in tallies(tests).values()}
         urgent = [test for test in counted if category_of(test.result) in _URGENCY]
-        page = _TEMPLATES.get_template("page.html").stream(
+        write_page(
+            target,
+            "page.html",
             runs=list(dict.fromkeys(test.run.name for test in tests)),
             counts=Counter(category_of(test.result) for test in counted),
             urgent=sorted(urgent, key=lambda test: _URGENCY.index(category_of(test.result))),
@@ -71,13 +74,18 @@ class Page:
             id=id,
             sections=zip(tests, map(self._sections.get, keys), strict=True),
         )
-        with TemporaryDirectory(prefix=".page-", dir=target.parent) as scratch:
-            page.dump(str(staged := Path(scratch, "page")), encoding="utf-8", errors="replace")
-            staged.replace(target)
+
+
+def write_page(target: Path, template: str, **values: object) -> None:
+    """The template extends frame.html. A reader never meets half of the page."""
+    page = _TEMPLATES.get_template(template).stream(values)
+    with TemporaryDirectory(prefix=".page-", dir=target.parent) as scratch:
+        page.dump(str(staged := Path(scratch, "page")), encoding="utf-8", errors="replace")
+        staged.replace(target)
 
 
 def is_page(file: Path) -> bool:
-    """Whether `Page` wrote it."""
+    """Whether `write_page` wrote it."""
     if not file.is_file():
         return False
     with file.open("rb") as content:
@@ -85,42 +93,28 @@ def is_page(file: Path) -> bool:
     return opening is not None and b"default-src 'none'" in opening[0]
 
 
-def _section(test: StoredTest) -> Markup:
-    trials = {"With the faults": test.trial(), "The control": test.control()}
-    present = {title: trial for title, trial in trials.items() if trial}
-    damage, timelines, seconds = "", [], 1.0
-    try:
-        seconds = max([seconds, *(length_of(trial.history) for trial in present.values())])
-        timelines = [_timeline(title, trial) for title, trial in present.items()]
-    except InvalidInput as error:
-        damage = str(error)
+def section_of(test: StoredTest) -> Markup:
+    """Its timelines, leftovers and logs, for the inside of a `<details class="test">`."""
+    trials = {"": test.trial(), "control/": test.control()}
     limit = _GREEN_LOG_CHARACTERS if test.result["outcome"] == "passed" else _LOG_CHARACTERS
+    damage, timelines, logs, seconds = "", {}, {}, 1.0
+    for prefix, trial in trials.items():
+        if trial is None:
+            continue
+        try:
+            history = trial.history
+        except InvalidInput as error:
+            damage, history = str(error), History()
+        else:
+            timelines[prefix] = grouped(lanes_of(trial))
+        seconds = max(seconds, length_of(history))
+        logs[prefix] = logs_of(history, trial.logs(), limit)
     return Markup(
         _TEMPLATES.get_template("test.html").render(
             result=test.result,
             damage=damage,
-            timelines=[timeline for timeline in timelines if timeline.groups],
+            timelines={prefix: groups for prefix, groups in timelines.items() if groups},
             seconds=seconds,
-            ticks=range(0, int(seconds), _tick_spacing(seconds)),
-            logs=[log for trial in present.values() for log in _packed_logs(test, trial, limit)],
+            logs={prefix: each for prefix, each in logs.items() if each},
         )
     )
-
-
-def _timeline(title: str, trial: StoredTrial) -> _Timeline:
-    groups = groupby(lanes_of(trial), key=lambda lane: lane.group)
-    return _Timeline(title, [(group, list(lanes)) for group, lanes in groups])
-
-
-def _tick_spacing(seconds: float) -> int:
-    return next((step for step in (5, 10, 30, 60, 120, 300, 900) if seconds <= 7 * step), 3600)
-
-
-def _packed_logs(test: StoredTest, trial: StoredTrial, limit: int) -> Iterator[tuple[str, str]]:
-    prefix = "" if trial.folder == test.folder else "control/"
-    for name, text in trial.logs():
-        if text:
-            kept = (
-                text if len(text) <= limit else f"[the run folder has the start]\n{text[-limit:]}"
-            )
-            yield prefix + name, base64.b64encode(gzip.compress(kept.encode(), 6, mtime=0)).decode()
