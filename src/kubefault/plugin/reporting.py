@@ -2,14 +2,16 @@
 
 import logging
 import os
+import shlex
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pytest
 
 from kubefault.errors import InvalidInput
+from kubefault.plugin.interruptions import collect_results
 from kubefault.plugin.options import reports_folder
 from kubefault.progress import log
 from kubefault.report.run_folder import RunFolder, new_run_id
@@ -22,6 +24,7 @@ if TYPE_CHECKING:
 LAB_TEST: "pytest.StashKey[LabTest]" = pytest.StashKey()
 CASE_PARAMETER = "_kubefault_case"
 RESULTS = "kubefault_results"
+ADDRESS = "kubefault_address"
 
 # What `git bisect run` takes for "this commit cannot be tested".
 CANNOT_TELL = 125
@@ -50,6 +53,10 @@ def _details(result: "AttemptResult") -> Iterator[str]:
     yield from result.get("kept", "").splitlines()
 
 
+def _is_not_progress(record: logging.LogRecord) -> bool:
+    return record.name != log.name
+
+
 class Reporter:
     NAME = "kubefault-reporter"
 
@@ -59,6 +66,7 @@ class Reporter:
         self._run_id = self._worker.get("kubefault_run") or new_run_id()
         self.folder = RunFolder(reports_folder(config), self._run_id)
         self._results: list[AttemptResult] = []
+        self._addresses: list[str] = []  # one for each result
         self._report: RunningReport | None = None
         # Of each failure that pytest counts, the position of its result, if it has one.
         self._failures: list[int | None] = []
@@ -73,12 +81,15 @@ class Reporter:
                 logging.Formatter(f"%(gap)s{prefix}%(message)s", defaults={"gap": ""})
             )
             log.setLevel(logging.INFO)
-            if self._config.get_verbosity() >= 0:
-                log.addHandler(handler)
-            try:
+            with ExitStack() as shown:
+                if self._config.get_verbosity() >= 0:
+                    log.addHandler(handler)
+                    shown.callback(log.removeHandler, handler)
+                    # Or pytest would print it all again under a failure, as the captured log.
+                    if capture := self._config.pluginmanager.get_plugin("logging-plugin"):
+                        capture.report_handler.addFilter(_is_not_progress)
+                        shown.callback(capture.report_handler.removeFilter, _is_not_progress)
                 yield
-            finally:
-                log.removeHandler(handler)
 
     def create_folder(self) -> Path:
         try:
@@ -94,12 +105,7 @@ class Reporter:
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         if results := getattr(report, RESULTS, None):
-            from kubefault.report.pooling import pooled
-
-            self._results = pooled([*self._results, *results])
-            if not self._worker:
-                self.create_folder()
-                self._write_reports()
+            self._add(getattr(report, ADDRESS), results)
         if report.failed:
             self._failures.append(len(self._results) - 1 if results else None)
 
@@ -119,6 +125,15 @@ class Reporter:
             allure.describe(
                 listener, StoredTest(self.folder.path, result), [CASE_PARAMETER, "host"]
             )
+
+    def _add(self, address: str, results: list["AttemptResult"]) -> None:
+        from kubefault.report.pooling import pooled
+
+        self._results = pooled([*self._results, *results])
+        self._addresses += [address] * len(results)
+        if not self._worker:
+            self.create_folder()
+            self._write_reports()
 
     def _write_reports(self) -> None:
         from kubefault.report.running_report import RunningReport
@@ -142,7 +157,11 @@ class Reporter:
             return pytest.TestShortLogReport("error", "E", "ERROR")
         return None
 
+    @pytest.hookimpl(trylast=True)  # after xdist has waited for its workers
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
+        if not self._worker:
+            for address, results in collect_results(self.folder.path):
+                self._add(address, results)
         outcomes = {n if n is None else self._results[n]["outcome"] for n in self._failures}
         is_silent = session.exitstatus == pytest.ExitCode.OK and self._all_skipped
         is_unsure = session.exitstatus == pytest.ExitCode.TESTS_FAILED and outcomes == {"error"}
@@ -157,12 +176,11 @@ class Reporter:
 
         terminalreporter.section("kubefault")
         tests = told_apart(tests_of(self.folder.path, self._results))
-        for test in tests:
+        for test, address in zip(tests, self._addresses, strict=True):
             outcome = test.result["outcome"]
             terminalreporter.write(f"{outcome.upper():<11}", **{_COLOURS.get(outcome, "red"): True})
-            source = f" ({test.key.source})" * test.has_namesake
             terminalreporter.line(
-                test.key.id + source + " (second attempt)" * (test.result["attempt"] > 1)
+                shlex.quote(address) + " (second attempt)" * (test.result["attempt"] > 1)
             )
             for line in _details(test.result):
                 terminalreporter.line(f"{'':11}{line}")

@@ -9,6 +9,7 @@ import pytest
 from kubefault.judge.verdict import Judgement
 from kubefault.lab.placement import placements
 from kubefault.lab.spec import LabSpec
+from kubefault.plugin.interruptions import leave_results
 from kubefault.plugin.options import lab_settings, own_binaries
 from kubefault.plugin.reporting import Reporter
 from kubefault.run.results import AttemptResult
@@ -50,15 +51,23 @@ class LabTest:
         self._reporter: Reporter = config.pluginmanager.getplugin(Reporter.NAME)
         runner = Runner(self._reporter.create_folder, self._reporter.among_its_repeats)
         self.attempts = Attempts(config.stash.setdefault(_RUNNER, runner), job)
+        self._is_reported = False
 
     @property
     def results(self) -> list[AttemptResult]:
         return self.attempts.results
 
     @contextmanager
-    def running(self) -> Iterator[None]:
+    def running(self, address: str) -> Iterator[None]:
         with self._reporter.showing_progress(), closing(self.attempts):
-            yield
+            try:
+                yield
+            except KeyboardInterrupt:
+                if not self._is_reported:
+                    reason = "interrupted before its verdict"
+                    self.attempts.record(Judgement("inconclusive", "error", reason))
+                    leave_results(self._reporter.create_folder(), address, self.results)
+                raise
 
     def run_and_judge(self, new_play: Callable[[], Play] | None = None) -> AttemptResult:
         pairs = self._config.getoption("lab_confirm")
@@ -88,6 +97,7 @@ class LabTest:
                 # An expected failure excuses a violation, never a test that could not tell.
                 del report.wasxfail
                 report.outcome = "failed"
+        self._is_reported = True
         return self.results
 
     def _is_worth_holding(self, at_best: Judgement) -> bool:

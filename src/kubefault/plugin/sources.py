@@ -15,3 +15,11 @@ def source_of(node: pytest.Item | pytest.File) -> str:
     path = node.path.parent.resolve() / node.path.name
     classes = [parent.name for parent in node.listchain() if isinstance(parent, pytest.Class)]
     return "::".join([Path(os.path.relpath(path, root.resolve())).as_posix(), *classes])
+
+
+def address_of(item: pytest.Item) -> str:
+    """The argument that makes pytest run it, from the folder where this run was started."""
+    # Not the node ID, whose path is from the root folder, and incomplete for a file outside it.
+    here = item.config.invocation_params.dir
+    path = item.path.relative_to(here) if item.path.is_relative_to(here) else item.path
+    return f"{path}::{item.nodeid.partition('::')[2]}"
