@@ -1,5 +1,8 @@
 """The `kubefault` command."""
 
+import re
+import sys
+
 import pytest
 
 from kubefault.cli import main
@@ -42,6 +45,7 @@ def test_a_wrong_command_line_shows_the_usage(capsys, arguments):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
+        (["faults", "snap-refersh"], "did you mean 'snap-refresh'?"),
         (["ssh"], "no lab is running; `kubefault up` starts one"),
         (["down", "--lab", "lab-1"], "no lab is running"),
         (["up", "--distro", "kubadm"], "did you mean 'kubeadm'?"),
@@ -52,3 +56,17 @@ def test_a_wrong_command_line_shows_the_usage(capsys, arguments):
 def test_bad_input_is_refused_with_its_cause(capsys, arguments, message):
     assert main(arguments) == 2
     assert message in capsys.readouterr().err
+
+
+def test_one_fault_is_described_by_its_name(reference, capsys):
+    assert main(["faults", "snap-refresh"]) == 0
+    assert capsys.readouterr().out.strip() == reference["snap-refresh"].strip()
+
+
+def test_run_has_its_own_help_and_gives_all_else_to_pytest(capsys, monkeypatch):
+    monkeypatch.setattr("os.execv", lambda _, command: sys.exit(" ".join(command)))
+    with pytest.raises(SystemExit, match=r"^0$"):
+        main(["run", "--help"])
+    assert re.search(r"(?s)usage: kubefault run.*--lab-distro", capsys.readouterr().out)
+    with pytest.raises(SystemExit, match=r"-m pytest .* -m refresh --lab-os=debian-12 -x$"):
+        main(["run", "-m", "refresh", "--lab-os=debian-12", "-x"])

@@ -9,9 +9,10 @@ from importlib.metadata import version
 
 from kubefault.cli import bisecting, choosing, exploring, labs, projects, reports, shrinking, upkeep
 from kubefault.cli.doctor import doctor, doctor_options
-from kubefault.cli.faults import faults
+from kubefault.cli.faults import faults, faults_options
 from kubefault.errors import InvalidInput, KubefaultError
 from kubefault.host.bundled import SCENARIOS
+from kubefault.lab.flags import SETTINGS, flag_of
 from kubefault.progress import log
 
 Action = Callable[[argparse.Namespace], None]
@@ -22,7 +23,7 @@ _COMMANDS: dict[Action, Options] = {
     projects.init: projects.init_options,
     projects.validate: projects.validate_options,
     projects.schema: lambda _: None,
-    faults: lambda _: None,
+    faults: faults_options,
     labs.up: choosing.lab_options,
     labs.ssh: labs.ssh_options,
     labs.down: labs.down_options,
@@ -62,7 +63,13 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument("--version", action="version", version=version("kubefault"))
     commands = parser.add_subparsers(dest="command", required=True)
     commands.add_parser(
-        "run", add_help=False, help="run the bundled scenarios; takes pytest's options"
+        "run",
+        help="run the bundled scenarios; takes pytest's options",
+        usage="kubefault run [-h] [PYTEST OPTION ...]",
+        description="Run the scenarios that come with kubefault. Your own run with plain `pytest`.",
+        epilog=_run_help(),
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+        allow_abbrev=False,
     )
     for action, add_options in _COMMANDS.items():
         command = commands.add_parser(
@@ -71,3 +78,18 @@ def _parser() -> argparse.ArgumentParser:
         command.set_defaults(action=action)
         add_options(command)
     return parser
+
+
+def _run_help() -> str:
+    sections = {
+        "choosing scenarios": {
+            "--collect-only -q": "list them, and run nothing",
+            "-m MARK": "those with a mark, such as refresh",
+            "-k WORD": "those with a word in their name, such as cpuset",
+        },
+        "choosing a lab": {f"--lab-{flag_of(name)} VALUE": text for name, text in SETTINGS.items()},
+    }
+    lines = []
+    for heading, options in sections.items():
+        lines += [f"{heading}:", *(f"  {flag:<25}{text}" for flag, text in options.items()), ""]
+    return "\n".join([*lines, "Every option goes to pytest; `pytest --help` lists the others."])

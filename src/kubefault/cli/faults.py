@@ -2,24 +2,31 @@
 
 import inspect
 import textwrap
-from argparse import Namespace
-from collections.abc import Iterator
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator, Sequence
 from typing import Any, Literal, get_args, get_origin
 
 from pydantic.fields import FieldInfo
 
+from kubefault.errors import InvalidInput, unknown_word
 from kubefault.faults import known_faults
 from kubefault.schema import as_text
 
 
-def faults(_: Namespace) -> None:
+def faults_options(parser: ArgumentParser) -> None:
+    parser.add_argument("names", nargs="*", metavar="NAME", help="only these faults (all)")
+
+
+def faults(options: Namespace) -> None:
     """list the faults and their parameters"""
-    print(describe_faults())
+    print(describe_faults(options.names))
 
 
-def describe_faults() -> str:
-    sections = []
-    for name, fault in sorted(known_faults().items()):
+def describe_faults(names: Sequence[str] = ()) -> str:
+    sections, known = [], known_faults()
+    for name in names or sorted(known):
+        if (fault := known.get(name)) is None:
+            raise InvalidInput(unknown_word("fault", name, known))
         lines = [name, textwrap.indent(inspect.cleandoc(fault.__doc__ or ""), "  ")]
         for parameter, field in fault.model_fields.items():
             label = f"    {parameter:<12}"
