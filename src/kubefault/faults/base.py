@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import ClassVar, Literal
 
+from kubefault.errors import InvalidInput
+from kubefault.judge.paths import PodPath
 from kubefault.judge.selection import Selection
 from kubefault.node.layout import Layout
 from kubefault.node.node import Node
@@ -19,12 +21,17 @@ _QUESTIONS = ("landed", "witness")
 _LIBRARY = Path(__file__).with_name("library.sh")
 
 
+def _no_pods(path: PodPath) -> str:
+    raise InvalidInput(f"{path} cannot be found without a cluster")
+
+
 @dataclass(frozen=True)
 class Target:
     """What a fault may ask about the node that it is aimed at."""
 
     layout: Layout
     pod_uid: Callable[[Selection], str]
+    pod_path: Callable[[PodPath], str] = _no_pods
 
 
 class Fault(Model):
@@ -65,6 +72,8 @@ class Fault(Model):
         for name, value in self:
             if isinstance(value, Selection):
                 variables[f"{name.upper()}_UID"] = target.pod_uid(value)
+            elif isinstance(value, PodPath):
+                variables[name.upper()] = target.pod_path(value)
             elif name == "unit":
                 variables["UNIT"] = target.layout.unit(value)
             else:

@@ -1,24 +1,13 @@
-"""Paths on a node, which may begin with a folder's role."""
+"""Paths as faults take them."""
 
-import re
-from string import Template
-from typing import Annotated
+from kubefault.faults.base import Target
+from kubefault.judge.paths import NodePath, PodPath, without_role
 
-from kubefault.node.layout import Layout
-from kubefault.schema import matching
-
-_ROLES = ("$KUBELET_ROOT", "$CNI_CONF_DIR", "$STATIC_POD_DIR")
-
-NodePath = Annotated[
-    str,
-    matching(
-        rf"({'|'.join(map(re.escape, _ROLES))})(/.*)?|/.*",
-        f"an absolute path, or one that starts with {', '.join(_ROLES)}",
-    ),
-]
+__all__ = ["NodePath", "resolved"]
 
 
-def resolved(path: str, layout: Layout) -> str:
-    """Only the role is replaced. The rest is text, whatever it holds."""
-    role, slash, rest = path.partition("/")
-    return Template(role).substitute(layout.environment) + slash + rest
+def resolved(path: str | PodPath | None, target: Target) -> str:
+    """The path as a fault's script gets it. No path is empty."""
+    if isinstance(path, PodPath):
+        return target.pod_path(path)
+    return without_role(path or "", target.layout.environment)

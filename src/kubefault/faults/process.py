@@ -70,7 +70,7 @@ class _Syscall(_ProcessFault):
     file: NodePath | None = Field(None, description="Only the calls that name this file.")
 
     def environment(self, target: Target) -> dict[str, str]:
-        return super().environment(target) | {"FILE": resolved(self.file or "", target.layout)}
+        return super().environment(target) | {"FILE": resolved(self.file, target)}
 
 
 class DelaySyscall(_Syscall):

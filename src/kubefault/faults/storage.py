@@ -16,7 +16,7 @@ class _FileFault(Fault):
     file: NodePath = Field(description="The undo puts it back as it was.")
 
     def environment(self, target: Target) -> dict[str, str]:
-        return super().environment(target) | {"FILE": resolved(self.file, target.layout)}
+        return super().environment(target) | {"FILE": resolved(self.file, target)}
 
 
 class WriteFile(_FileFault):
@@ -51,7 +51,7 @@ class _FolderFault(Fault):
     folder: NodePath
 
     def environment(self, target: Target) -> dict[str, str]:
-        return super().environment(target) | {"FOLDER": resolved(self.folder, target.layout)}
+        return super().environment(target) | {"FOLDER": resolved(self.folder, target)}
 
 
 class FillDisk(_FolderFault):

@@ -53,4 +53,4 @@ class SwapBinary(Fault):
         return [self.component]
 
     def environment(self, target: Target) -> dict[str, str]:
-        return super().environment(target) | {"FILE": resolved(self.file or "", target.layout)}
+        return super().environment(target) | {"FILE": resolved(self.file, target)}

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass, replace
 
 from kubefault.judge.claims import rests_on_a_node
-from kubefault.judge.conditions import Event, Gone, ObjectIs
+from kubefault.judge.conditions import Event, Gone, ObjectIs, Ready
 from kubefault.judge.confirmations import Confirmations
 from kubefault.judge.container_reasons import ContainerReasons
 from kubefault.judge.coverage import Coverage
@@ -23,6 +23,7 @@ from kubefault.judge.manners import Manner
 from kubefault.judge.misfits import Survey
 from kubefault.judge.population import Population
 from kubefault.judge.readings import Account, Doubt, Reading, Signal, doubted, reading, watched
+from kubefault.judge.rollouts import ReadinessReader
 from kubefault.judge.values import is_found
 
 
@@ -56,11 +57,14 @@ class ObjectFollower(Follower):
         signal = self._confirmations.over(self._coverage.over(self._readings, start, until), until)
         return self._with_reasons(signal, until)
 
+    def _reader(self, *, one_is_enough: bool) -> FieldReader | ReadinessReader:
+        return FieldReader(self.condition, one_is_enough=one_is_enough)
+
     def _read_from_the_start(self, field_type: FieldType | None) -> None:
         self._news = self._question.history.follow("api", self.condition.object.kind)
         # That no object is like this denies it of every element, as a `not` does.
         one_is_enough = self._question.is_denied != (self._count == 0)
-        self._field = FieldReader(self.condition, one_is_enough=one_is_enough)
+        self._field = self._reader(one_is_enough=one_is_enough)
         self._field.type = field_type
         self._coverage, self._confirmations = Coverage(), Confirmations(self._question)
         self._population = Population(
@@ -122,6 +126,14 @@ class ObjectFollower(Follower):
                 manners = tuple(replace(manner, reasons=reasons) for manner in breach.manners)
                 signal[index] = replace(breach, manners=manners)
         return signal
+
+
+class ReadyFollower(ObjectFollower):
+    def __init__(self, condition: Ready, question: Question) -> None:
+        super().__init__(condition.of_status, question)
+
+    def _reader(self, *, one_is_enough: bool) -> ReadinessReader:
+        return ReadinessReader()
 
 
 class GoneFollower(Follower):

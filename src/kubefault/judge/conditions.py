@@ -1,48 +1,18 @@
 """The conditions that a scenario can state. They are data; `inquiry` says when they are true."""
 
-import re
 from collections.abc import Iterator
-from typing import Annotated, Any, ClassVar, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import (
-    AfterValidator,
-    BeforeValidator,
-    Field,
-    StrictBool,
-    field_validator,
-    model_validator,
-)
+from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
 
 from kubefault.judge import jsonpath
+from kubefault.judge.comparisons import BaseCondition as BaseCondition
+from kubefault.judge.comparisons import Compared, Regex
 from kubefault.judge.history import LeftoverKind
-from kubefault.judge.readings import Truth
+from kubefault.judge.paths import PodPath
+from kubefault.judge.probes import FileIs, Metric, Mounted, Probe, UnitState
 from kubefault.judge.selection import Pods, Selection
-from kubefault.judge.values import Incomparable, equal, fits, number, quantity, spelling
-from kubefault.schema import (
-    Count,
-    Model,
-    NodeName,
-    Pattern,
-    Text,
-    as_text,
-    one_of,
-    problem,
-    refuse_as_impossible,
-)
-
-_CLASSES = {
-    "alnum": "0-9A-Za-z", "alpha": "A-Za-z", "blank": r" \t", "cntrl": r"\x00-\x1f\x7f",
-    "digit": "0-9", "graph": "!-~", "lower": "a-z", "print": " -~", "punct": r"!-/:-@\[-`{-~",
-    "space": r"\s", "upper": "A-Z", "xdigit": "0-9A-Fa-f",
-}  # fmt: skip
-
-
-class BaseCondition(Model):
-    # It is looked at only while a check asks, so a history holds nothing of its earlier past.
-    is_sampled_on_demand: ClassVar[bool] = False
-
-    def leaves(self) -> Iterator["BaseCondition"]:
-        yield self
+from kubefault.schema import Count, Model, NodeName, ObjectName, Text, one_of, problem
 
 
 def _by_key(data: Any) -> Any:
@@ -60,68 +30,6 @@ def _field_path(field: str) -> str:
     return field
 
 
-def _bool_or_text(value: Any) -> Any:
-    return value if isinstance(value, bool) else as_text(value)
-
-
-def _bound(value: Any) -> float:
-    if (amount := quantity(str(as_text(value)))) is None:
-        raise problem(f"{value!r} is not a number, nor a quantity such as 500m or 64Mi")
-    return float(amount)
-
-
-def _as_meant(pattern: Any) -> Any:
-    """Python would take grep's `[[:digit:]]`, or the end of a YAML block, for text to be found."""
-    if not isinstance(pattern, str):
-        return pattern
-    return re.sub(
-        r"\[:(\w+):\]", lambda f: _CLASSES.get(f[1], f[0]), pattern.rstrip("\n") or pattern
-    )
-
-
-Regex = Annotated[Pattern, BeforeValidator(_as_meant)]
-Bound = Annotated[float, BeforeValidator(_bound, json_schema_input_type=float | str)]
-
-
-class Compared(BaseCondition):
-    needs_comparison: ClassVar[bool] = False
-
-    is_: Annotated[StrictBool | str | None, BeforeValidator(_bool_or_text)] = Field(
-        None, alias="is"
-    )
-    matches: Regex | None = None
-    at_least: Bound | None = None
-    at_most: Bound | None = None
-
-    @property
-    def has_comparison(self) -> bool:
-        return any(c is not None for c in (self.is_, self.matches, self.at_least, self.at_most))
-
-    @model_validator(mode="after")
-    def _compares(self) -> Self:
-        for name in self.model_fields_set & {"is_", "matches", "at_least", "at_most"}:
-            if getattr(self, name) is None:
-                key = name.rstrip("_")
-                raise problem(f'`{key}` has no value; for no text, write ""', key)
-        if self.needs_comparison and not self.has_comparison:
-            raise problem("say how it compares: is, matches, at_least or at_most")
-        if self.at_least is not None and self.at_most is not None and self.at_least > self.at_most:
-            refuse_as_impossible("`at_least` is above `at_most`", "at_least")
-        return self
-
-    def compare(self, value: Any, evidence: str) -> Truth:
-        """Whether a JSON value passes every comparison."""
-        try:
-            return (
-                (self.matches is None or fits(self.matches, spelling(value)))
-                and (self.is_ is None or equal(value, as_text(self.is_)))
-                and (self.at_least is None or number(value) >= self.at_least)
-                and (self.at_most is None or number(value) <= self.at_most)
-            ), evidence
-        except Incomparable as why:
-            return None, f"{evidence}, {why}"
-
-
 class ObjectIs(Compared):
     object: Selection
     field: Annotated[str, AfterValidator(_field_path)] | None = None
@@ -136,6 +44,15 @@ class ObjectIs(Compared):
 
 class Gone(BaseCondition):
     gone: Selection
+
+
+class Ready(BaseCondition):
+    ready: Selection
+
+    @property
+    def of_status(self) -> ObjectIs:
+        """It is followed, and confirmed by the node, as this would be."""
+        return ObjectIs(object=self.ready, field="status")
 
 
 class ShellCondition(Compared):
@@ -155,6 +72,51 @@ class Journal(BaseCondition):
     unit: str = "kubelet"
     node: NodeName = "node1"
     at_least: int = Field(1, ge=1)
+
+
+class Bounds(Model):
+    at_least: int = Field(0, ge=0)
+    at_most: int | None = Field(None, ge=0)
+
+    @model_validator(mode="after")
+    def _can_go_either_way(self) -> Self:
+        if self.at_most is None and not self.at_least:
+            raise problem("give a number, an `at_least` above 0, or an `at_most`")
+        if self.at_most is not None and self.at_least > self.at_most:
+            raise problem("`at_least` is above `at_most`, so this could never be true", "at_least")
+        return self
+
+
+def _number_or_bounds(data: Any) -> Any:
+    """Ahead of the union, whose error would be about both forms."""
+    if isinstance(data, dict | Bounds):
+        return Bounds.model_validate(data)
+    if isinstance(data, bool) or not isinstance(data, int) or data < 0:
+        raise problem(f"{data!r} is not a number of restarts, such as 0 or {{at_least: 2}}")
+    return data
+
+
+class Restarts(BaseCondition):
+    unit: Text
+    restarts: Annotated[int | Bounds, BeforeValidator(_number_or_bounds)]
+    node: NodeName = "node1"
+
+    @property
+    def bounds(self) -> Bounds:
+        given = self.restarts
+        return given if isinstance(given, Bounds) else Bounds(at_least=given, at_most=given)
+
+
+class Logs(BaseCondition):
+    logs: Regex
+    pod: Pods
+    container: ObjectName | None = None
+    at_least: int = Field(1, ge=1)
+
+    @property
+    def folders(self) -> str:
+        """How the names of the pods' log folders begin. They are NAMESPACE_NAME_UID."""
+        return f"{self.pod.namespace}_" + f"{self.pod.name}_" * bool(self.pod.name)
 
 
 class Event(BaseCondition):
@@ -215,11 +177,17 @@ class Not(Combined):
         return [self.not_]
 
 
-# `object` comes last, because `event` takes a key of that name too.
+# `unit` and `object` come last, because other kinds take keys of those names too.
 CONDITION_KINDS: dict[str, type[BaseCondition]] = {
     "gone": Gone,
     "shell": ShellCondition,
     "journal": Journal,
+    "restarts": Restarts,
+    "logs": Logs,
+    "file": FileIs,
+    "mounted": Mounted,
+    "metric": Metric,
+    "ready": Ready,
     "event": Event,
     "same_containers": SameContainers,
     "copies": Copies,
@@ -227,10 +195,13 @@ CONDITION_KINDS: dict[str, type[BaseCondition]] = {
     "all": AllOf,
     "any": AnyOf,
     "not": Not,
+    "unit": UnitState,
     "object": ObjectIs,
 }
 
 
 def selection_of(leaf: BaseCondition) -> Selection | None:
     """The API objects that a condition names."""
+    if isinstance(leaf, Probe) and isinstance(leaf.place, PodPath):
+        return leaf.place.pod
     return next((value for _, value in leaf if isinstance(value, Selection)), None)

@@ -3,6 +3,7 @@
 It reads each entry once, so a poll costs what has happened since the last one.
 """
 
+import threading
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 
@@ -54,6 +55,28 @@ class Named:
         if self.objects():
             return ""
         return ("" if self._is_listed else self._complaint) or f"{self._selection} never existed"
+
+
+class Latest:
+    """The last version of each object of a kind, even of one that has been deleted."""
+
+    def __init__(self, kind: str, history: History) -> None:
+        self._news = history.follow("api", kind)
+        self._seen: dict[str, ObjectSeen] = {}
+        self._reading = threading.Lock()
+
+    def of(self, selection: Selection) -> list[ObjectSeen]:
+        """The oldest object first."""
+        with self._reading:
+            for entry in self._news():
+                if isinstance(entry, ObjectSeen):
+                    self._seen[entry.object["metadata"]["uid"]] = entry
+            return [seen for seen in self._seen.values() if selection.covers(seen.object)]
+
+    def spec_of(self, name: str, namespace: str = "default") -> Json:
+        """Of the newest object of that name. It is empty if there has been none."""
+        named = self.of(Selection(name=name, namespace=namespace)) if name else []
+        return named[-1].object.get("spec", {}) if named else {}
 
 
 def name_of(item: Json) -> str:

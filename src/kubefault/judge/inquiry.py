@@ -5,17 +5,24 @@ from dataclasses import replace
 from typing import Any
 
 from kubefault.judge import conditions, node_signals
-from kubefault.judge.api_signals import EventFollower, GoneFollower, ObjectFollower
+from kubefault.judge.api_signals import EventFollower, GoneFollower, ObjectFollower, ReadyFollower
 from kubefault.judge.conditions import AllOf, AnyOf, BaseCondition, Not, ObjectIs, selection_of
 from kubefault.judge.findings import Finding, at_some_point, throughout
 from kubefault.judge.following import Follower, Named, Question
-from kubefault.judge.journal_signal import JournalFollower
+from kubefault.judge.journal_signal import JournalFollower, RestartsFollower
+from kubefault.judge.log_signal import LogFollower
 from kubefault.judge.node_signals import SampleFollower
+from kubefault.judge.probe_signal import ProbeFollower
+from kubefault.judge.probes import Probe
 from kubefault.judge.readings import Doubt, Signal, all_of, any_of, negated, reading
 
 _FOLLOWERS: dict[type[BaseCondition], Callable[[Any, Question], Follower]] = {
     conditions.ObjectIs: ObjectFollower,
     conditions.Gone: GoneFollower,
+    conditions.Ready: ReadyFollower,
+    conditions.Restarts: RestartsFollower,
+    conditions.Logs: LogFollower,
+    Probe: ProbeFollower,
     conditions.Event: EventFollower,
     conditions.Journal: JournalFollower,
     conditions.ShellCondition: node_signals.ShellFollower,
@@ -68,7 +75,7 @@ class Inquiry:
         return self._follow_leaf(condition, question)
 
     def _follow_leaf(self, leaf: BaseCondition, question: Question) -> SignalUntil:
-        own = [_FOLLOWERS[type(leaf)](leaf, question)]
+        own = [_FOLLOWERS[Probe if isinstance(leaf, Probe) else type(leaf)](leaf, question)]
         selection = selection_of(leaf)
         named = selection and Named(selection, question.history)
         if selection and selection.count is not None and not isinstance(leaf, ObjectIs):

@@ -7,8 +7,8 @@ from typing import Any, Literal
 from kubefault.schema import as_text
 
 State = Literal[
-    "there", "terminating", "gone",  # an object; processes can be gone too
-    "value", "no value",  # a field
+    "there", "terminating", "gone",  # an object, a file or a mount; processes can be gone too
+    "value", "no value",  # a field, or what a probe read
     "too many", "too few", "matching",  # a number of copies, objects, lines or events
     "kept", "replaced", "added",  # processes
     "exited",  # a script
@@ -24,7 +24,7 @@ class Manner:
     """Its key in a scenario, such as `copies`."""
     state: State
     kind: str = ""
-    """Of the object or the leftover. For the journal, the unit."""
+    """Of the object or the leftover. For the journal and restarts, the unit."""
     about: str = ""
     """The field, the script or the pattern, which tells one part of an `all` from another."""
     value: str = ""

@@ -2,7 +2,10 @@
 
 from kubefault.errors import StepFailed
 from kubefault.faults.base import Fault, Phase, Target
-from kubefault.judge.history import FaultBegan, FaultReport, FaultState, History, ObjectSeen
+from kubefault.judge.following import Latest
+from kubefault.judge.history import FaultBegan, FaultReport, FaultState, History, Json
+from kubefault.judge.paths import PodPath, without_role
+from kubefault.judge.pod_folders import NoFolder, PodFolders, node_of
 from kubefault.judge.selection import Selection, uid_on_node
 from kubefault.node.boot import wait_for_next_boot
 from kubefault.node.channel import Completed
@@ -25,7 +28,7 @@ class Injection:
         self._scripts = fault.scripts()
         self._environment = {
             "STATE": f"/var/lib/kubefault/faults/{index}",
-            **fault.environment(Target(node.layout, self._pod_uid)),
+            **fault.environment(Target(node.layout, self._pod_uid, self._pod_path)),
         }
         self._awaits_witness = "witness" in self._scripts
         self._notes_read = 0
@@ -119,12 +122,24 @@ class Injection:
         self._notes_read = len(notes)
 
     def _pod_uid(self, pods: Selection) -> str:
-        latest = {
-            seen.object["metadata"]["uid"]: seen
-            for seen in self._history.of(ObjectSeen)
-            if seen.resource == "pod" and pods.covers(seen.object)
-        }
-        present = [seen.object for seen in latest.values() if not seen.deleted]
+        return uid_on_node(self._the_one(pods))
+
+    def _pod_path(self, path: PodPath) -> str:
+        if path.volume:
+            self._observer.watch_volumes()
+        pod, needs = self._the_one(path.pod), f"{self.fault.name} needs {path}"
+        try:
+            folder = PodFolders(path, self._history).of(pod)
+        except NoFolder as why:
+            raise StepFailed(f"{needs}: {why}") from None
+        if folder is None:
+            raise StepFailed(f"{needs}, and that pod is on no node yet")
+        if (node := node_of(pod)) != self.node.name:
+            raise StepFailed(f"{needs}, which is on {node}; give the step `node: {node}`")
+        return without_role(folder, self.node.layout.environment)
+
+    def _the_one(self, pods: Selection) -> Json:
+        present = [s.object for s in Latest("pod", self._history).of(pods) if not s.deleted]
         if len(present) != 1:
             raise StepFailed(f"{self.fault.name} needs one {pods}, and there are {len(present)}")
-        return uid_on_node(present[0])
+        return present[0]

@@ -27,9 +27,14 @@ class Clocks:
         return boot
 
     def date_of(self, record: Mapping[str, str]) -> float:
+        by_clock, uptime = (
+            int(record[f"__{c}_TIMESTAMP"]) / 1e6 for c in ("REALTIME", "MONOTONIC")
+        )
+        return self.checked(by_clock, record["_BOOT_ID"], uptime)
+
+    def checked(self, by_clock: float, boot_id: str, uptime: float) -> float:
         """By the node's clock, which is the more exact, unless the uptime shows it was wrong."""
-        by_clock = int(record["__REALTIME_TIMESTAMP"]) / 1e6
-        if (boot := self._boots.get(record["_BOOT_ID"])) is None:
+        if (boot := self._boots.get(boot_id)) is None:
             return by_clock
-        by_uptime = boot.began + int(record["__MONOTONIC_TIMESTAMP"]) / 1e6
+        by_uptime = boot.began + uptime
         return by_uptime if abs(by_clock - by_uptime) > _TOLERANCE_SECONDS else by_clock

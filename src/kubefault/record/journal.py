@@ -84,9 +84,14 @@ class Journal:
                 self._record(unit, [], [loss])
 
     def _record(self, unit: str, lines: list[Line], losses: list[Loss]) -> None:
-        node = self._node.name
+        node, name = self._node.name, self._followed[unit]
+
+        def entry(line: Line) -> JournalLine:
+            start = line.start[1] if line.start[0] == name else ""
+            return JournalLine(at=line.at, node=node, unit=unit, text=line.text, start=start)
+
         self._history.add(
-            *(JournalLine(at=line.at, node=node, unit=unit, text=line.text) for line in lines),
+            *map(entry, lines),
             *(
                 JournalLost(at=loss.began, node=node, unit=unit, until=loss.ended, why=loss.why)
                 for loss in losses

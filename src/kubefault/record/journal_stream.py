@@ -24,6 +24,8 @@ _UNIT_FIELDS = ("_SYSTEMD_UNIT", "_SYSTEMD_SLICE", "UNIT", "OBJECT_SYSTEMD_UNIT"
 _KERNEL_TRANSPORTS = ("kernel", "audit")
 # journald's last words, by which an orderly shutdown is known.
 _JOURNAL_STOPPED = "d93fb3c9c24d451a97cea615ce59c00b"
+# systemd's "Starting" and "Started". A quick start has only the second, a failed one the first.
+_STARTS = ("7d4958e842da4a758f6c1cdc7b36dcc5", "39f53479d3a045ac8e11786248231fbf")
 _SILENCE_SECONDS = 30
 _FLUSH_SECONDS = 300
 
@@ -34,6 +36,8 @@ class Line:
     units: frozenset[str]
     text: str
     size: int
+    # The unit whose start this announces, and the ID of that run.
+    start: tuple[str, str] = ("", "")
 
 
 @dataclass(frozen=True)
@@ -137,11 +141,18 @@ class JournalStream:
         elif (at := round(self._clocks.date_of(record) - self._epoch, 6)) >= 0:
             names = [record.get(field) for field in _UNIT_FIELDS]
             names += ["kernel"] * (record.get("_TRANSPORT") in _KERNEL_TRANSPORTS)
-            self._keep(Line(at, frozenset(n for n in names if isinstance(n, str)), text, size))
+            units = frozenset(name for name in names if isinstance(name, str))
+            self._keep(Line(at, units, text, size, _start_in(record)))
 
 
 def _command(*options: str) -> str:
     return f"{_SCRIPT}journal {shlex.join(options)}\n"
+
+
+def _start_in(record: dict[str, Any]) -> tuple[str, str]:
+    if record.get("MESSAGE_ID") not in _STARTS:
+        return "", ""
+    return record.get("UNIT", ""), record.get("INVOCATION_ID", "")
 
 
 def _uptime(record: dict[str, Any]) -> int:

@@ -4,15 +4,30 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from functools import partial
+from itertools import chain
 from typing import Any
 
 from kubefault.judge import conditions
-from kubefault.judge.conditions import BaseCondition, Event, Gone, ObjectIs, selection_of
+from kubefault.judge.conditions import (
+    BaseCondition,
+    Event,
+    Gone,
+    Logs,
+    ObjectIs,
+    Ready,
+    Restarts,
+    selection_of,
+)
+from kubefault.judge.following import Latest
 from kubefault.judge.history import History, Json, ObjectSeen
+from kubefault.judge.paths import PodPath
+from kubefault.judge.pod_folders import VOLUME_KINDS, node_of
+from kubefault.judge.probes import Probe
 from kubefault.node.node import Node, node_called
 from kubefault.record.api import Api
 from kubefault.record.clocks import Clocks
 from kubefault.record.journal import Journal
+from kubefault.record.logs import LogReader
 from kubefault.record.questioner import Questioner
 from kubefault.record.sampler import Sampler
 from kubefault.record.samplers import Samplers, Unexplained
@@ -31,6 +46,8 @@ class Observer:
         self._nodes, self._api, self._history = nodes, api, history
         self._watches = {word: Watch(api, word, history) for word in ALWAYS_WATCHED}
         self._journals: dict[str, Journal] = {}
+        self._logs: dict[str, list[LogReader]] = {}
+        self._pods = Latest("pod", history)
         self._questioner = Questioner(api, history)
         self._samplers = Samplers(nodes, history, unexplained)
         self.processes, self.census = self._samplers.processes, self._samplers.census
@@ -47,16 +64,26 @@ class Observer:
 
     def expect_anything(self) -> None:
         self.processes.acquire()
+        self.watch_volumes()
         for name in self._nodes:
             self._journal(name)
 
     def watch(self, condition: BaseCondition) -> None:
         for leaf in condition.leaves():
-            if isinstance(leaf, conditions.Journal) and leaf.node in self._nodes:
-                self._journal(leaf.node).follow(leaf.unit)
-            elif (named := selection_of(leaf)) and named.kind not in self._watches:
-                self._watches[named.kind] = Watch(self._api, named.kind, self._history)
-                self._watches[named.kind].wait_for_first_try()
+            if named := selection_of(leaf):
+                self._watch_kind(named.kind)
+            match leaf:
+                case conditions.Journal() | Restarts() if leaf.node in self._nodes:
+                    self._journal(leaf.node).follow(leaf.unit)
+                case Logs():
+                    self._follow_logs(leaf.folders)
+                case Probe(place=PodPath(volume=str())):
+                    self.watch_volumes()
+
+    def watch_volumes(self) -> None:
+        """A claim says where a pod's volume is, and may be deleted with the pod."""
+        for kind in VOLUME_KINDS:
+            self._watch_kind(kind)
 
     def start_sampling(self, condition: BaseCondition) -> None:
         self.watch(condition)
@@ -78,10 +105,15 @@ class Observer:
 
     def catch_up(self, condition: BaseCondition, moment: float) -> None:
         """Afterwards each source has put on record how far it covers the time up to `moment`."""
-        sources: set[Sampler[Any] | Watch] = {*self._samplers.behind(condition)}
+        sources: set[Sampler[Any] | Watch | LogReader] = {*self._samplers.behind(condition)}
         sources |= self._watching(condition)
-        logs = [leaf for leaf in condition.leaves() if isinstance(leaf, conditions.Journal)]
-        journals = {(self._journal(leaf.node), leaf.unit) for leaf in logs}
+        journals = set()
+        for leaf in condition.leaves():
+            if isinstance(leaf, conditions.Journal | Restarts):
+                journals.add((self._journal(leaf.node), leaf.unit))
+            elif isinstance(leaf, Logs):
+                nodes = {node_of(seen.object) for seen in self._pods.of(leaf.pod)}
+                sources |= {r for r in self._logs[leaf.folders] if r.node.name in nodes}
         _at_once(
             [partial(source.catch_up, moment) for source in sources]
             + [partial(journal.catch_up, unit, moment) for journal, unit in journals]
@@ -108,6 +140,9 @@ class Observer:
                 pauses.enter_context(sampler.paused(why))
             if node.name in self._journals:
                 pauses.enter_context(self._journals[node.name].across_a_reboot())
+            for reader in chain(*self._logs.values()):
+                if reader.node.name == node.name:
+                    pauses.enter_context(reader.across_a_reboot())
             yield
         # After a power cut, a watch would wait for ever on a connection that nobody has closed.
         for watch in self._watches.values():
@@ -119,9 +154,23 @@ class Observer:
             watch.stop()
         for journal in self._journals.values():
             journal.stop()
-        for name in self._nodes:
-            for sampler in self._samplers.on(name):
-                sampler.stop()
+        for reader in chain(*self._logs.values()):
+            reader.stop()
+        self._samplers.stop()
+
+    def _watch_kind(self, word: str) -> None:
+        if word not in self._watches:
+            self._watches[word] = Watch(self._api, word, self._history)
+            self._watches[word].wait_for_first_try()
+
+    def _follow_logs(self, folders: str) -> None:
+        """From now on, because the kubelet removes a log with its container."""
+        if folders not in self._logs:
+            readers = self._logs[folders] = [
+                LogReader(node, folders, self._history, self.clocks)
+                for node in self._nodes.values()
+            ]
+            _at_once([partial(reader.catch_up, 0) for reader in readers])
 
     def _watching(self, condition: BaseCondition) -> set[Watch]:
         """Not those that only tell a sampled condition which pods it means."""
@@ -130,7 +179,7 @@ class Observer:
             named = selection_of(leaf)
             if isinstance(leaf, Event):
                 words.add("event")
-            if named and (isinstance(leaf, ObjectIs | Gone) or named.count is not None):
+            if named and (isinstance(leaf, ObjectIs | Gone | Ready) or named.count is not None):
                 words.add(named.kind)
         return {self._watches[word] for word in words}
 

@@ -11,10 +11,12 @@ from kubefault.judge.conditions import (
     SameContainers,
     ShellCondition,
 )
-from kubefault.judge.history import CensusTaken, History, ProcessesSeen, ShellSeen
+from kubefault.judge.history import CensusTaken, History, Probed, ProcessesSeen, ShellSeen
+from kubefault.judge.probes import Probe
 from kubefault.node.channel import Completed
 from kubefault.node.node import Node, node_called
 from kubefault.record import census, processes
+from kubefault.record.probing import Prober
 from kubefault.record.question import as_question
 from kubefault.record.sampler import Sampler
 
@@ -29,6 +31,7 @@ class Samplers:
     def __init__(self, nodes: Mapping[str, Node], history: History, unexplained: Unexplained):
         self._nodes, self._history, self._unexplained = nodes, history, unexplained
         self._shells: dict[tuple[str, str], Sampler[ShellSeen]] = {}
+        self._probes: dict[str, tuple[Prober, Sampler[Probed]]] = {}
         self._names: dict[str, str] = {}
         self.processes = Sampler(
             history, self._list_processes, lambda at, why: ProcessesSeen(at=at, node="", error=why)
@@ -49,10 +52,24 @@ class Samplers:
                     yield self.census
                 case ShellCondition(node=node, shell=script):
                     yield self._of_script(node_called(node, self._nodes), script)
+                case Probe():
+                    yield self._of_probe(leaf)
 
     def on(self, node: str) -> list[Sampler[Any]]:
         shells = [sampler for (name, _), sampler in self._shells.items() if name == node]
-        return [self.processes, self.census, *shells]
+        probes = [sampler for prober, sampler in self._probes.values() if prober.needs(node)]
+        return [self.processes, self.census, *shells, *probes]
+
+    def stop(self) -> None:
+        samplers: list[Sampler[Any]] = [self.processes, self.census, *self._shells.values()]
+        for sampler in samplers + [sampler for _, sampler in self._probes.values()]:
+            sampler.stop()
+
+    def _of_probe(self, probe: Probe) -> Sampler[Probed]:
+        if probe.identity not in self._probes:
+            prober = Prober(probe, self._nodes, self._history)
+            self._probes[probe.identity] = prober, Sampler(self._history, prober.look, prober.blank)
+        return self._probes[probe.identity][1]
 
     def _of_script(self, node: Node, script: str) -> Sampler[ShellSeen]:
         def blank(at: float, why: str) -> ShellSeen:

@@ -8,6 +8,10 @@
 #   running: [web]    the pods that have processes (default: those of the API); web' is a second copy,
 #                     and web? has lost its mounts
 #   logged: [...]     the kubelet's new lines
+#   started: [a, a]   systemd's lines about a start of the kubelet, by the ID of the run
+#   printed: {web: [...]}   a pod's new lines; with none, it has an empty log
+#   files: {PATH: text}, mounts: [PATH]   in a path, @web is that pod's folder; null removes a file
+#   units: {NAME: state}, metrics: {SOURCE: text}
 #   left_by: [old]    pods whose directory is still there
 #   down: [...]       api, kubelet (renews no lease), node (no journal, no list of processes)
 #   node2: {...}      with `nodes: 2` or 3: that node's own running, logged, left_by and down
@@ -477,3 +481,183 @@ a leftover on another node:
   answer: violated
 no leftovers on any node: {nodes: 3, eventually: {leftovers: none}, answer: held}
 the census of a silent node: {nodes: 2, eventually: {leftovers: none}, after: *lost, answer: unknown}
+
+# Files and mounts
+a file appears: {eventually: {file: /etc/a b}, after: [{}, {files: {/etc/a b: ""}}], answer: held}
+a file stays away: {never: {file: /etc/a}, answer: held}
+a file goes: {always: {file: $KUBELET_ROOT/a}, before: {files: {/var/lib/kubelet/a: x}}, after: [{files: {/var/lib/kubelet/a: null}}], answer: violated}
+a file's content compares: {always: {file: /a, at_least: 2, at_most: 3}, before: &three {files: {/a: "3\n"}}, answer: held}
+other content does not: {always: {file: /a, is: 4}, before: *three, answer: violated}
+content in a block: {always: {file: /a, is: "é\nb\n"}, before: {files: {/a: "é\nb\n"}}, answer: held}
+a missing file has no content: {eventually: {file: /a, is: ""}, answer: violated}
+nothing is below a file: {never: {file: /a/b}, before: *three, answer: held}
+a folder has no content to compare: {never: {file: /a, is: x}, before: {files: {/a/b: x}}, answer: unknown}
+a file on another node: {nodes: 2, always: {file: /a, node: node2}, before: {node2: *three}, answer: held}
+a file on a silent node: {nodes: 2, never: {file: /a, node: node2}, after: *silence, answer: unknown}
+a mount point: {always: {mounted: /no/such/a b/}, before: {mounts: [/no/such/a b]}, answer: held}
+what is below one is none: {never: {mounted: /no/such/a/b}, before: {mounts: [/no/such/a]}, answer: held}
+nor is the source of one: {never: {mounted: /data}, before: {mounts: [/no/such/a]}, answer: held}
+
+# Paths of pods
+a file in a volume:
+  always: {file: {pod: web, volume: data, path: a/b}, is: x}
+  before: &with-data
+    pod/web: &data {spec: {volumes: [{name: data, emptyDir: {}}]}}
+    files: {"@web/volumes/kubernetes.io~empty-dir/data/a/b": x}
+  answer: held
+a deleted pod's folder stays: {eventually: {not: {file: {pod: web}}}, before: *with-data, after: [{pod/web: null}], answer: violated}
+a deleted pod had no folder left: {eventually: {not: {file: {pod: web}}}, before: *web, after: [{pod/web: null}], answer: held}
+a pod's folder while the API is down: {always: {file: {pod: web}}, before: *with-data, after: [{down: [api]}], answer: held}
+a name means the pod that has it now: {eventually: {not: {file: {pod: web}}}, before: *with-data, after: [{pod/web: {id: heir}}], answer: held}
+a misspelt pod has no folder to lack: {never: {file: {pod: wbe}}, before: *web, answer: unknown}
+nor has a misspelt volume: {never: {mounted: {pod: web, volume: dtaa}}, before: *with-data, answer: unknown}
+a pod on no node has no folder: {never: {file: {pod: web}}, before: {pod/web: {spec: {nodeName: null}}}, answer: held}
+a pod's folder is on its node:
+  nodes: 2
+  always: {file: {pod: web}}
+  before: {pod/web: {spec: {nodeName: node2}}, node2: {files: {"@web/etc-hosts": ""}}}
+  answer: held
+all pods need the file: {always: &in-each {file: {pod: {selector: app=web}}}, before: &only-a {pod/a: {}, pod/b: {}, files: {"@a/x": ""}}, answer: violated}
+one that has it breaks a never: {never: *in-each, before: *only-a, answer: violated}
+a claim leads to its volume, even once all are deleted:
+  always: &claimed {mounted: {pod: web, volume: data}}
+  before:
+    pod/web: &claiming {spec: {volumes: [{name: data, persistentVolumeClaim: {claimName: c}}]}}
+    persistentvolumeclaim/c: &bound {spec: {volumeName: pv-7}}
+    persistentvolume/pv-7: {spec: {csi: {driver: d}}}
+    mounts: ["@web/volumes/kubernetes.io~csi/pv-7/mount"]
+  after: [{pod/web: null, persistentvolumeclaim/c: null, persistentvolume/pv-7: null}]
+  answer: held
+an ephemeral claim, of a folder on the node:
+  always: {file: {pod: web, volume: data, path: a}}
+  before:
+    pod/web: {spec: {volumes: [{name: data, ephemeral: {}}]}}
+    persistentvolumeclaim/web-data: *bound
+    persistentvolume/pv-7: {spec: {hostPath: {path: /srv}}}
+    files: {/srv/a: ""}
+  answer: held
+a claim that was never seen: {never: *claimed, before: {pod/web: *claiming}, answer: unknown}
+a block device has no folder:
+  never: *claimed
+  before: {pod/web: *claiming, persistentvolumeclaim/c: *bound, persistentvolume/pv-7: {spec: {csi: {}, volumeMode: Block}}}
+  answer: unknown
+
+# Units
+a unit stays active: {always: &active {unit: kubelet, state: active}, answer: held}
+a unit fails: {always: *active, after: [{units: {kubelet: failed}}], answer: violated}
+a misspelt unit is not inactive: {eventually: {unit: kublet, state: inactive}, answer: unknown}
+a transient unit is, once it has gone:
+  always: {not: {unit: job, state: failed}}
+  before: {units: {job: active}}
+  after: [{units: {job: null}}]
+  answer: held
+no start in the window: {always: &steady {unit: kubelet, restarts: 0}, before: {started: [a]}, answer: held}
+a start in it: {always: *steady, after: [{started: [b]}], answer: violated}
+a start that began before it: {always: *steady, before: {started: [a]}, after: [{started: [a]}], answer: held}
+two lines about one start: {eventually: &looping {unit: kubelet, restarts: {at_least: 2}}, after: [{started: [a, a]}], answer: violated}
+two starts within a second: {eventually: *looping, after: &two-starts [{started: [a, a, b]}], answer: held}
+two are not one: {eventually: {unit: kubelet, restarts: 1}, after: *two-starts, answer: violated}
+but they are two: {eventually: {unit: kubelet, restarts: 2}, after: *two-starts, answer: held}
+a misspelt unit is not steady: {always: {unit: kublet, restarts: 0}, answer: unknown}
+nor is one whose journal is silent: {always: *steady, after: [{down: [node]}], answer: unknown}
+
+# Metrics
+series add up:
+  always: {metric: errors_total, is: 1503}
+  before: &served
+    metrics:
+      kubelet: |
+        # TYPE errors_total counter
+        errors_total{op="stop",why="a \"b\" } 9"} 3
+        errors_total{op="stop_all",why=""} 1.5e+03 1700000000000
+        errors_total_more 7
+        pods 0
+        ratio NaN
+  answer: held
+labels choose among them: {always: {metric: errors_total, labels: {op: stop, why: 'a "b" } 9'}, is: 3}, before: *served, answer: held}
+no series adds up to zero: {never: {metric: errors_total, labels: {op: pull}, at_least: 1}, before: *served, answer: held}
+a series of zero is there: {always: {metric: pods}, before: *served, answer: held}
+another is not: {eventually: {metric: errors_total, labels: {op: pull}}, before: *served, answer: violated}
+a misspelt metric: {never: {metric: errors, at_least: 1}, before: *served, answer: unknown}
+a misspelt label: {never: {metric: errors_total, labels: {p: stop}}, before: *served, answer: unknown}
+what is no number has no size: {never: {metric: ratio, at_least: 1}, before: *served, answer: unknown}
+a metric that comes later was zero before:
+  always: {metric: late, at_most: 1}
+  before: *served
+  after: [{}, {metrics: {kubelet: "late 1\n"}}]
+  answer: held
+a kubelet that is down: {always: {metric: pods, is: 0}, before: *served, after: &no-kubelet [{down: [kubelet]}, {down: []}], answer: unknown}
+is a gap: {always: {metric: pods, is: 0}, gaps: allow, before: *served, after: *no-kubelet, answer: held}
+another source on another node:
+  nodes: 2
+  always: {metric: pods, of: cadvisor, node: node2, is: 2}
+  before: {node/node2: {}, metrics: {cadvisor: "pods 1\n"}, node2: {metrics: {cadvisor: "pods 2\n"}}}
+  answer: held
+the runtime's metrics: {always: &of-runtime {metric: up, of: runtime}, before: {metrics: {runtime: "up 1\n"}}, answer: held}
+a runtime that serves none: {never: *of-runtime, gaps: allow, answer: unknown}
+
+# Containers' logs
+a pod's line: {eventually: &says-hi {logs: ^hé$, pod: web}, before: *web, after: &greets [{printed: {web: [hé]}}], answer: held}
+too few of them: {eventually: {logs: hé, pod: web, container: main, at_least: 2}, before: *web, after: *greets, answer: violated}
+a pod's line from before the fault: {never: *says-hi, before: {pod/web: {}, printed: {web: [hé]}}, answer: held}
+a line while the API is down: {never: *says-hi, before: *web, after: [{down: [api], printed: {web: [hé]}}], answer: violated}
+a line of another pod:
+  never: {logs: hé, pod: {selector: app=web}}
+  before: {pod/web: {}, pod/db: {metadata: {labels: {app: db}}}}
+  after: [{printed: {web: [], db: [hé]}}]
+  answer: held
+lines of several pods on several nodes:
+  nodes: 2
+  eventually: {logs: hé, pod: {selector: app=web}, at_least: 2}
+  before: {pod/a: {}, pod/b: {spec: {nodeName: node2}}}
+  after: [{printed: {a: [hé]}, node2: {printed: {b: [hé]}}}]
+  answer: held
+a line of another container: {never: {logs: hé, pod: web, container: side}, before: *duo, after: *greets, answer: held}
+a container that the pod lacks has no log: {never: {logs: x, pod: web, container: mian}, before: *web, after: *greets, answer: unknown}
+nor has a misspelt pod: {never: {logs: x, pod: wbe}, before: *web, answer: unknown}
+a log that is not found is not empty: {never: *says-hi, before: *web, answer: unknown}
+the log on a silent node:
+  nodes: 2
+  never: *says-hi
+  before: {pod/web: {spec: {nodeName: node2}}, node2: {printed: {web: []}}}
+  after: *lost
+  answer: unknown
+
+# Readiness
+a ready pod: {always: {ready: web}, before: *web, answer: held}
+an unready one: {always: {ready: web}, before: *web, after: [*unready], answer: violated}
+a terminating one: {always: {ready: web}, before: {pod/web: {metadata: {deletionTimestamp: now}}}, answer: violated}
+one that only reads ready: {eventually: {ready: web}, before: *web, after: *dies, answer: unknown}
+all of a selection: {eventually: {ready: {selector: app=web}}, before: {pod/a: {}, <<: *unready}, answer: violated}
+a ready node: {always: {ready: node/node1}, before: *node, answer: held}
+a misspelt workload: {never: {ready: deployment/wbe}, before: *deployed, answer: unknown}
+a deployment that is rolled out:
+  eventually: &rolled-out {ready: deployment/web}
+  before: &complete {pod/web: {}, deployment/web: {status: {replicas: 1, updatedReplicas: 1, availableReplicas: 1}}}
+  answer: held
+but whose pods are dead: {eventually: *rolled-out, before: *complete, after: *dies, answer: unknown}
+or too few: {always: *rolled-out, before: *complete, after: [{deployment/web: {spec: {replicas: 2}}}], answer: violated}
+or whose change is not seen yet: {always: *rolled-out, before: *complete, after: [{deployment/web: {metadata: {generation: 2}}}], answer: violated}
+or not made yet: {always: *rolled-out, before: *complete, after: [{deployment/web: {status: {updatedReplicas: null}}}], answer: violated}
+or that has an old pod: {always: *rolled-out, before: *complete, after: [{deployment/web: {status: {replicas: 2}}}], answer: violated}
+or an unavailable one: {always: *rolled-out, before: *complete, after: [{deployment/web: {status: {availableReplicas: null}}}], answer: violated}
+a stateful set that is not updated: {eventually: &set {ready: statefulset/web}, before: {pod/web: {}, statefulset/web: {}}, answer: violated}
+nor meant to be:
+  eventually: *set
+  before: {pod/web: {}, statefulset/web: {spec: {updateStrategy: {rollingUpdate: {partition: 1}}}}}
+  answer: held
+a daemon set that lacks a pod:
+  eventually: &daemons {ready: daemonset/web}
+  before: {pod/web: {}, daemonset/web: {status: {desiredNumberScheduled: 2, numberReady: 1, numberAvailable: 1, updatedNumberScheduled: 2}}}
+  answer: violated
+one that has all, and updates on deletion:
+  eventually: *daemons
+  before:
+    pod/web: {}
+    daemonset/web: {spec: {updateStrategy: {type: OnDelete}}, status: {desiredNumberScheduled: 1, numberReady: 1, numberAvailable: 1}}
+  answer: held
+a replica set: {eventually: {ready: replicaset/web}, before: {pod/web: {}, replicaset/web: {status: {availableReplicas: 1}}}, answer: held}
+a job that runs: {eventually: {ready: job/web}, before: {job/web: {}}, answer: violated}
+a job that is complete: {eventually: {ready: job/web}, before: {job/web: {status: {conditions: [{type: Complete, status: "True"}]}}}, answer: held}
+anything with the condition: {eventually: {ready: widget/w}, before: {widget/w: {status: {conditions: [{type: Ready, status: "True"}]}}}, answer: held}
+anything without it: {never: {ready: widget/w}, before: {widget/w: {}}, answer: unknown}

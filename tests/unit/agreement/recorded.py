@@ -2,12 +2,20 @@
 
 import os
 import subprocess
+import tempfile
 from functools import cache
+from pathlib import Path
+from types import SimpleNamespace
 
-from agreement.world import moments_of, nodes_of
+from agreement.node_files import CONTAINER, redirected, store_node_files
+from agreement.world import KINDS, moments_of, nodes_of, uid_of
 from kubefault.judge import history as h
 from kubefault.judge.claims import denial
-from kubefault.judge.conditions import Journal, ObjectIs, ShellCondition
+from kubefault.judge.conditions import Journal, Logs, ObjectIs, Restarts, ShellCondition
+from kubefault.judge.probes import Probe
+from kubefault.lab.spec import LabSpec
+from kubefault.node.channel import Completed
+from kubefault.record.probing import Prober
 from kubefault.record.processes import parse_processes
 from kubefault.record.question import as_question
 from kubefault.run.windows import finding_of
@@ -15,7 +23,7 @@ from kubefault.scenario.steps import CheckStep, ShellStep
 
 LAB = dict.fromkeys(["kubernetes", "runtime", "kernel", "os"], "1.32.3") | {"distro": "kubeadm"}
 CAUSE = ShellStep(shell="the_fault", control=False)
-_RESOURCES = ("pod", "node", "deployment", "event")
+_RESOURCES = tuple(KINDS)
 
 
 def checks_of(case, seconds):
@@ -45,6 +53,8 @@ def history_of(case):
         entries.append(_census(at, of_nodes))
         for node, its in of_nodes.items():
             entries += _of_the_node(at, node, its, leaves, names)
+        if probes := {leaf.identity: leaf for leaf in leaves if isinstance(leaf, Probe)}:
+            entries += _probed(at, probes.values(), nodes, h.History(entries))
     if "type" in case:
         typed = next(leaf for leaf in leaves if isinstance(leaf, ObjectIs))
         where = {"resource": typed.object.kind, "field": typed.field}
@@ -83,7 +93,8 @@ def _of_the_api(at, moment, was_down, processes):
             yield h.WatchState(at=at - 0.1, resource=resource, state="listed")
         yield h.WatchCurrent(at=at, resource=resource, as_of=at)
     for item in moment.objects:
-        if (resource := item["kind"].lower()) == "event":
+        resource = item["kind"].lower()
+        if resource in ("event", "widget") or resource.startswith("persistent"):
             continue
         if resource == "node" and "kubelet" in moment.down:
             continue  # a lease that is not renewed denies nothing
@@ -105,6 +116,13 @@ def _of_the_node(at, node, moment, leaves, names):
     error = "down" * ("node" in moment.down)
     found = parse_processes(moment.processes, names)
     yield h.ProcessesSeen(at=at, node=node, processes=found, error=error)
+    for folders in {leaf.folders for leaf in leaves if isinstance(leaf, Logs)}:
+        where = {"node": node, "folders": folders}
+        for pod, lines in moment.printed.items():
+            whose = {"at": at - 0.2, "pod_uid": uid_of(pod), "container": CONTAINER, **where}
+            yield h.LogFound(**whose)
+            yield from (h.LogLine(stamp="", text=text, **whose) for text in lines)
+        yield h.LogsRead(at=at, error=error, **where)
     for leaf in (leaf for leaf in leaves if getattr(leaf, "node", None) == node):
         if isinstance(leaf, ShellCondition) and error:
             yield h.ShellSeen(at=at, node=node, script=leaf.shell, error=error)
@@ -112,13 +130,38 @@ def _of_the_node(at, node, moment, leaves, names):
             ran = _ask(leaf.shell, at if "MOMENT" in leaf.shell else 0, node)
             said = {"output": ran.stdout.strip(), "stderr": ran.stderr.strip()}
             yield h.ShellSeen(at=at, node=node, script=leaf.shell, exit=ran.returncode, **said)
-        elif isinstance(leaf, Journal):
+        elif isinstance(leaf, Journal | Restarts):
             where, exists = {"node": node, "unit": leaf.unit}, leaf.unit == "kubelet"
             yield from (h.JournalLine(at=at - 0.2, text=t, **where) for t in moment.logged * exists)
+            for run in moment.started * exists:
+                yield h.JournalLine(at=at - 0.2, text="Started", start=run, **where)
             if error:
                 yield h.JournalSilent(at=at, why=error, **where)
             else:
                 yield h.JournalRead(at=at, error="" if exists else "no such unit", **where)
+
+
+def _probed(at, probes, moments, history):
+    """By the lab's own sampler and scripts."""
+    with tempfile.TemporaryDirectory() as world:
+        nodes = {}
+        for name, its in moments.items():
+            store_node_files(Path(world, name, str(at)), its[: at + 1])
+            nodes[name] = _node_in(f"{world}/{name}", at, is_down="node" in its[at].down)
+        return [seen for probe in probes for seen in Prober(probe, nodes, history).look(at)]
+
+
+def _node_in(world, moment, is_down):
+    def sample(script, seconds):
+        if is_down:
+            return Completed(137, "", "", timed_out=True)
+        path = f"{Path(__file__).with_name('bin')}:{os.environ['PATH']}"
+        environment = {"PATH": path, "WORLD": world, "MOMENT": str(moment)}
+        command = ["bash", "-c", redirected(script)]
+        ran = subprocess.run(command, env=environment, capture_output=True, text=True, timeout=60)
+        return Completed(ran.returncode, ran.stdout, ran.stderr)
+
+    return SimpleNamespace(layout=LabSpec().layout, sample=sample)
 
 
 @cache

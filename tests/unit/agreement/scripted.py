@@ -6,7 +6,8 @@ import re
 import subprocess
 from pathlib import Path
 
-from agreement.world import moments_of, nodes_of
+from agreement.node_files import redirected, store_node_files
+from agreement.world import KINDS, moments_of, nodes_of
 from kubefault.judge.selection import Selection
 
 NODE_NAME = "worker-7.example"
@@ -38,7 +39,7 @@ def run_against(case, script, lines, folder, **variables):
     # Each node's stand-in has the lab's name for its boot ID, and that is in its address too.
     listed = [f"{name} {node} {node}.invalid fd00::1\n" for node, name in names.items()]
     (folder / "world/nodes").write_text("".join(reversed(listed)))
-    text = "\n".join([definitions, (_HERE / "stand-ins.sh").read_text(), *lines])
+    text = "\n".join([redirected(definitions), (_HERE / "stand-ins.sh").read_text(), *lines])
     (folder / "looks.sh").write_text(text)
     (folder / "seen").mkdir()
     environment = os.environ | variables
@@ -56,10 +57,12 @@ def _selections_in(script):
         env=os.environ | {"NODE1_NAME": NODE_NAME}, capture_output=True, text=True, check=True,
     )  # fmt: skip
     selections = {"pod -n default": ("Pod", None), "events -A": ("Event", None)}
+    selections["persistentvolumeclaim -n default"] = "PersistentVolumeClaim", None
+    selections["persistentvolume"] = "PersistentVolume", None
     for found in _ASKED.finditer(followed.stdout):
         kind, namespace, selector, name = found.groups()
         selection = Selection(kind=kind, namespace=namespace, selector=selector, name=name)
-        selections[found[0]] = kind.title(), selection
+        selections[found[0]] = KINDS[kind], selection
     return selections
 
 
@@ -85,7 +88,6 @@ def _store(folder, so_far, selections, names):
             if covers(item)
         )
     files = {re.sub(r"[^A-Za-z0-9]", "_", asked): text for asked, text in answers.items()}
-    files |= {f"{source}-is-down": "" for source in now.down}
     files |= {} if "node" in now.down else {"processes": now.processes}
     files["pod-uids"] = " ".join(item["metadata"]["uid"] for item in objects)
     files["directories"] = "".join(f"/kubelet/pods/{uid}\n" for uid in now.left_by)
@@ -94,6 +96,6 @@ def _store(folder, so_far, selections, names):
         for at, moment in enumerate(so_far)
         for line in moment.logged
     )
-    folder.mkdir(parents=True)
+    store_node_files(folder, so_far)
     for name, text in files.items():
         (folder / name).write_text(text)

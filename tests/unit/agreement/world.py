@@ -9,7 +9,13 @@ from kubefault.schema import merged
 
 # Enough for a lease to be renewed after the window.
 _QUIET_MOMENTS = 2
-_KINDS = {"pod": "Pod", "node": "Node", "deployment": "Deployment", "event": "Event"}
+KINDS = {
+    kind.lower(): kind
+    for kind in (
+        *("Pod", "Node", "Deployment", "Event", "StatefulSet", "DaemonSet", "ReplicaSet", "Job"),
+        *("PersistentVolumeClaim", "PersistentVolume", "Widget"),
+    )
+}
 _READY = {"conditions": [{"type": "Ready", "status": "True"}]}
 
 
@@ -22,6 +28,12 @@ class Moment:
     logged: list[str]
     left_by: list[str]
     down: list[str]
+    started: list[str]
+    printed: dict[str, list[str]]
+    mounts: list[str]
+    files: dict[str, str | None]
+    units: dict[str, str | None]
+    metrics: dict[str, str]
 
 
 def nodes_of(case):
@@ -33,6 +45,7 @@ def moments_of(case, node="node1"):
     if node != "node1":
         stated = [given.get(node, {}) for given in stated]
     standing, objects, versions, untold, moments = {}, {}, count(1), [], []
+    kept = {"mounts": [], "files": {}, "units": {"kubelet": "active"}, "metrics": {}}
     for given in [*stated, *[{}] * _QUIET_MOMENTS]:
         standing |= {key: given[key] for key in ("running", "left_by", "down") if key in given}
         for changed in (given.get("briefly", {}), {k: v for k, v in given.items() if "/" in k}):
@@ -44,7 +57,11 @@ def moments_of(case, node="node1"):
         pods = [item["id"] for item in objects.values() if item["kind"] == "Pod"]
         processes = _processes(standing.get("running", pods))
         logged, left_by = given.get("logged", []), list(map(uid_of, standing.get("left_by", [])))
-        moments.append(Moment([*objects.values()], changes, processes, logged, left_by, down))
+        kept = merged(kept, {key: given[key] for key in kept if key in given})
+        more = {"started": given.get("started", []), "printed": given.get("printed", {}), **kept}
+        moments.append(
+            Moment([*objects.values()], changes, processes, logged, left_by, down, **more)
+        )
     return moments, len(stated) - 1
 
 
@@ -78,20 +95,22 @@ def _new(kind, name, identity):
     metadata = {"name": name, "uid": uid_of(identity), "labels": {"app": "web"}, "generation": 1}
     main = {"name": "main", "ready": True, "restartCount": 0, "state": {"running": {}}}
     main["containerID"] = f"containerd://{_container_id(identity, 'main', 0)}"
+    address = {"type": "InternalIP", "address": f"{name}.invalid"}
     parts = {
         "pod": {
-            "spec": {"containers": [{"name": "main"}]},
+            "spec": {"containers": [{"name": "main"}], "nodeName": "node1"},
             "status": {"phase": "Running", "containerStatuses": [main], **_READY},
         },
-        "node": {"status": _READY},
+        "node": {"status": _READY | {"addresses": [address]}},
         "deployment": {
             "spec": {"selector": {"matchLabels": {"app": "web"}}},
             "status": {"observedGeneration": 1, "readyReplicas": 1},
         },
         "event": {"involvedObject": {"kind": "Pod", "namespace": "default", "name": "web"}},
     }
-    metadata |= {} if kind == "node" else {"namespace": "default"}
-    return {"id": identity, "kind": _KINDS[kind], "metadata": metadata, **parts[kind]}
+    parts |= dict.fromkeys(["statefulset", "daemonset", "replicaset", "job"], parts["deployment"])
+    metadata |= {} if kind in ("node", "persistentvolume") else {"namespace": "default"}
+    return {"id": identity, "kind": KINDS[kind], "metadata": metadata, **parts.get(kind, {})}
 
 
 def _container_id(identity, container, copy):

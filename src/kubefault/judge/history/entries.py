@@ -244,6 +244,71 @@ class ShellSeen(Entry):
         return "shell", self.node, self.script
 
 
+class ProbeAnswer(Record):
+    """How a probe's script ended. It has no `node` if there was nowhere to run it."""
+
+    node: str = ""
+    place: str = ""
+    exit: int
+    output: str = ""
+    stderr: str = ""
+
+
+class Probed(Entry):
+    """One answer, or one for each pod that a path means."""
+
+    kind: Literal["probed"] = "probed"
+    probe: str
+    answers: list[ProbeAnswer]
+
+    @property
+    def stream(self) -> Stream:
+        return "probe", self.probe
+
+
+class OfLogs(Entry):
+    node: str
+    folders: str
+    """How the names of the log folders begin that one reader follows."""
+
+    @property
+    def stream(self) -> Stream:
+        return "logs", self.folders
+
+
+class OfContainer(OfLogs):
+    pod_uid: str
+    container: str
+
+
+class LogFound(OfContainer):
+    kind: Literal["log-found"] = "log-found"
+    is_too_long: bool = False
+    """Then no more of the pod's lines are read."""
+
+
+class LogLine(OfContainer):
+    kind: Literal["log"] = "log"
+    stamp: str
+    """By the node's clock. It tells a line that is read again from one that is logged again."""
+    text: str
+
+
+class LogsLost(OfContainer):
+    """Lines from `at` to `until` may be missing. An empty pod or container means any."""
+
+    kind: Literal["logs-lost"] = "logs-lost"
+    until: float
+    why: str
+
+
+class LogsRead(OfLogs):
+    """Every line up to `at` is in the history, unless there is an error."""
+
+    kind: Literal["logs-read"] = "logs-read"
+    error: str = ""
+
+
 class OfJournal(Entry):
     node: str
     unit: str
@@ -256,6 +321,8 @@ class OfJournal(Entry):
 class JournalLine(OfJournal):
     kind: Literal["journal"] = "journal"
     text: str
+    start: str = ""
+    """If systemd says here that it starts the unit, or has: its ID for that run of the unit."""
 
 
 class JournalRead(OfJournal):
@@ -320,7 +387,7 @@ ANY_ENTRY: TypeAdapter[Entry] = TypeAdapter(
         Began | Ended | StepBegan | StepEnded | Trouble | FaultBegan | FaultReport | Checked
         | KnownBug | ObjectSeen | WatchState | WatchCurrent | NodeAsked | FieldTyped | FieldRefused
         | ProcessesSeen | ShellSeen | JournalLine | JournalRead | JournalSilent | JournalLost
-        | CensusTaken | LeftBehind,
+        | CensusTaken | LeftBehind | Probed | LogFound | LogLine | LogsLost | LogsRead,
         Field(discriminator="kind"),
     ]
 )  # fmt: skip

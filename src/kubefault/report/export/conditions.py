@@ -1,33 +1,42 @@
 """The shell form of each condition. `shell/conditions.sh` and `perl/` have what it calls."""
 
+import zlib
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Literal
 
 from kubefault.errors import InvalidInput
+from kubefault.judge.comparisons import Compared
 from kubefault.judge.conditions import (
     AllOf,
     AnyOf,
     BaseCondition,
-    Compared,
     Copies,
     Event,
     Gone,
     Journal,
     Leftovers,
+    Logs,
     Not,
     ObjectIs,
+    Ready,
+    Restarts,
     SameContainers,
     ShellCondition,
     selection_of,
 )
 from kubefault.judge.history import History
+from kubefault.judge.paths import PodPath, without_role
+from kubefault.judge.probes import Probe
 from kubefault.report.export.bash import code, command, identifier
 from kubefault.report.export.hindsight import COUNTED_KINDS, field_facts, uncounted_leftovers
-from kubefault.report.export.names import objects, on, with_real_names
+from kubefault.report.export.library import probe_file
+from kubefault.report.export.names import objects, on, pod_path_words, with_real_names
 from kubefault.report.export.stock import StockLab
 from kubefault.schema import as_text
+
+START = "start"
 
 
 @dataclass(frozen=True)
@@ -92,8 +101,18 @@ class ConditionWriter:
 
     def _leaf(self, name: str, leaf: BaseCondition, asking: Asking) -> list[object]:
         match leaf:
-            case ShellCondition(node=node) | Journal(node=node) if node not in self._nodes:
-                return ["unknowable", f"there is no node {node}"]
+            case ShellCondition() | Journal() | Restarts() | Probe() if (
+                leaf.node not in self._nodes
+            ):
+                return ["unknowable", f"there is no node {leaf.node}"]
+            case Probe():
+                return self._probe(leaf, asking)
+            case Restarts():
+                return self._restarts(leaf, asking)
+            case Logs():
+                return self._logs(leaf, asking)
+            case Ready():
+                return [*self._objects(name, leaf.of_status, asking), "test", "is_rolled_out"]
             case ObjectIs():
                 return self._objects(name, leaf, asking)
             case Gone():
@@ -140,6 +159,40 @@ class ConditionWriter:
         }
         return ["about", objects(leaf.object), "are_so", *_comparisons(leaf), *_given(options)]
 
+    def _probe(self, probe: Probe, asking: Asking) -> list[object]:
+        variables = {name: with_real_names(value) for name, value in probe.parameters().items()}
+        if "UNIT" in variables:
+            variables["UNIT"] = self._layout.unit(variables["UNIT"])
+        where: list[object] = [*on(probe.asked_from)]
+        if isinstance(place := probe.place, PodPath):
+            where = ["in_pods", *pod_path_words(place), int(asking.is_denied)]
+            if place.volume:
+                claims = f"persistentvolumeclaim -n {place.pod.namespace}"
+                self.followed |= {claims, "persistentvolume"}
+        elif place:
+            variables["PLACE"] = with_real_names(without_role(place, self._layout.environment))
+        if probe.asked_from != probe.node:
+            where += ["with_address_of", probe.node]
+        name = f"{probe.key}-{zlib.crc32(probe.identity.encode()):08x}"
+        settings = [f"{key}={value}" for key, value in variables.items()]
+        asked = ["probe", name, probe_file(type(probe)), *settings]
+        return [*where, *asked, "--", *_comparisons(probe.comparison)]
+
+    def _restarts(self, leaf: Restarts, asking: Asking) -> list[object]:
+        self.notes[asking.window].add(command(*on(leaf.node), "note_time"))
+        unit, gaps = self._layout.unit(leaf.unit), "allow" * asking.allow_gaps
+        least, most = leaf.bounds.at_least, leaf.bounds.at_most
+        limit = "" if most is None else most
+        return [*on(leaf.node), "restarted", asking.window, unit, least, limit, gaps]
+
+    def _logs(self, leaf: Logs, asking: Asking) -> list[object]:
+        folders = "_".join(map(with_real_names, leaf.folders.split("_")))
+        self.notes[START].add(command("note_logs", folders))
+        self.notes[asking.window] |= {command(*on(node), "note_time") for node in self._nodes}
+        options = {"pattern": leaf.logs, "times": leaf.at_least, "container": leaf.container}
+        gaps = "allow" * asking.allow_gaps
+        return ["pods_logged", asking.window, objects(leaf.pod), folders, gaps, *_given(options)]
+
     def _noted(self, window: str, what: str) -> list[str]:
         self.notes[window].add(f"note_{what}")
         return ["before", f"{code('$SEEN')}/{window}.{what}"]
@@ -152,8 +205,14 @@ def can_only_become(truth: bool, condition: BaseCondition) -> bool:
             return can_only_become(not truth, condition.not_)
         case AllOf(parts=parts) | AnyOf(parts=parts):
             return all(can_only_become(truth, part) for part in parts)
+        case Restarts(bounds=bounds):
+            return bounds.at_most is None if truth else not bounds.at_least
     named = selection_of(condition)
-    return truth and isinstance(condition, Journal | Event) and (not named or named.count is None)
+    return (
+        truth
+        and isinstance(condition, Journal | Event | Logs)
+        and (not named or named.count is None)
+    )
 
 
 def _comparisons(condition: Compared) -> list[object]:

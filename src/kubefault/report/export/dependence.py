@@ -6,6 +6,7 @@ from typing import Any
 
 from kubefault.errors import InvalidInput
 from kubefault.judge.history import Json
+from kubefault.judge.probes import FileIs
 from kubefault.judge.values import is_found
 from kubefault.record.secrets.credentials import strings_of
 from kubefault.record.secrets.spellings import is_opaque, to_base64
@@ -14,7 +15,7 @@ from kubefault.report.export.scrub import Scrubber
 from kubefault.schema import as_text
 
 _CONDITIONS = ("eventually", "always", "never", "control", "wait")
-_PATTERNS = ("journal", "event", "matches")
+_PATTERNS = ("journal", "logs", "event", "matches")
 _COMPARISONS = ("is", "matches", "at_least", "at_most")
 _NOT_LITERAL = re.compile(r"\\[A-Za-z]|\[[^\]]*\]|\{[\d,]*\}|(?<!\\)[.*+?^$|()]")
 _MEASURES = re.compile(r"\b(?:sha\d+sum|md5sum|cksum|wc -[cm])\b")
@@ -92,7 +93,7 @@ def _keys_of_parts(leaf: Json, scrub: Scrubber) -> Iterator[str]:
 
 def _keys_read(leaf: Json, entries: Sequence[Json], scrub: Scrubber) -> Iterator[str]:
     """A script that names a key, and has its common value beside it or takes its measure."""
-    if not (script := leaf.get("shell")):
+    if not (script := leaf.get("shell") or _as_a_script(leaf)):
         return
     expected = [str(as_text(leaf[key])) for key in _COMPARISONS if key in leaf]
     # A script often ends with `|| true`.
@@ -118,6 +119,11 @@ def _keys_read(leaf: Json, entries: Sequence[Json], scrub: Scrubber) -> Iterator
         yield from filter(is_read, sorted(keys))
 
 
+def _as_a_script(leaf: Json) -> str:
+    """A file in a Secret's volume is named after its key."""
+    return "/".join(["", *strings_of(leaf["file"])]) if "file" in leaf else ""
+
+
 def _variables(data: Any) -> Iterator[tuple[str, str]]:
     """The variables that are set from a Secret, each with its key there."""
     match data:
@@ -135,10 +141,18 @@ def _observed(leaf: Json, entries: Sequence[Json]) -> Iterator[str]:
             yield entry["text"]
         elif "shell" in leaf and entry["kind"] == "shell" and entry["script"] == leaf["shell"]:
             yield entry["output"]
+        elif "logs" in leaf and entry["kind"] == "log":
+            yield entry["text"]
+        elif "file" in leaf and entry["kind"] == "probed" and _is_of(leaf, entry):
+            yield from (answer["output"] for answer in entry["answers"])
         elif "event" in leaf and entry["kind"] == "object" and entry["resource"] == "event":
             yield entry["object"].get("message", "")
         elif "field" in leaf and entry["kind"] == "object":
             yield from _values_at(entry["object"], re.findall(r"[A-Za-z]\w*", leaf["field"]))
+
+
+def _is_of(leaf: Json, probed: Json) -> bool:
+    return bool(probed["probe"] == FileIs.model_validate(leaf).identity)
 
 
 def _values_at(data: Any, names: list[str]) -> Iterator[str]:

@@ -4,12 +4,17 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-from kubefault.record import processes, question
+from kubefault.judge.conditions import CONDITION_KINDS
+from kubefault.judge.probes import Probe
+from kubefault.record import logs, processes, question
 from kubefault.report.export.bash import pruned
 
 _HERE = Path(__file__).parent
-_SHELL = ("run", "setup", "phases", "checks", "conditions", "leftovers")
-_PERL = ("main", "json", "values", "paths", "api", "objects", "claims", "processes", "answers")
+_SHELL = ("run", "setup", "phases", "checks", "conditions", "probes", "logs", "leftovers")
+_PERL = (
+    "main", "json", "values", "paths", "api", "objects", "rollouts", "claims", "processes",
+    "answers", "folders", "logs",
+)  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -29,5 +34,13 @@ class Library:
             "judge.pl": judge,
             "processes.sh": processes.SCRIPT,
             "question.sh": Path(question.__file__).with_suffix(".sh").read_text(),
+            "logs.pl": logs.SCRIPT,
         }
-        return cls(functions, {n: text for n, text in files.items() if n in functions + judge})
+        used = {name: text for name, text in files.items() if name in functions + judge}
+        probes = [kind for kind in CONDITION_KINDS.values() if issubclass(kind, Probe)]
+        used |= {probe_file(kind): kind.script() for kind in probes if probe_file(kind) in user}
+        return cls(functions, used)
+
+
+def probe_file(kind: type[Probe]) -> str:
+    return f"probe-{kind.key}.sh"

@@ -1,9 +1,11 @@
 """What the lab called things, as a stock node finds them."""
 
 import re
+from collections.abc import Callable
 
+from kubefault.judge.paths import PodPath
 from kubefault.judge.selection import Selection
-from kubefault.report.export.bash import code, outside_code
+from kubefault.report.export.bash import code, command, outside_code
 
 FIRST_NODE = "node1"
 
@@ -29,3 +31,12 @@ def objects(selection: Selection) -> str:
     selector = selection.selector and selection.selector.replace(" ", "")
     chosen = f"-l {selector}" if selector else f"--field-selector metadata.name={selection.name}"
     return with_real_names(f"{selection.kind} -n {selection.namespace} {chosen}")
+
+
+def pod_path_words(path: PodPath) -> list[str]:
+    return [objects(path.pod), path.volume or "", with_real_names(path.path or "")]
+
+
+def pod_path_on(node: str) -> Callable[[PodPath], str]:
+    """For a fault on that node. The script finds the path when the fault's turn has come."""
+    return lambda path: code(f"$({command(*on(node), 'pod_path', *pod_path_words(path))})")

@@ -3,8 +3,11 @@
 from dataclasses import replace
 from typing import Any, cast
 
+from pydantic import ValidationError
+
 from kubefault.faults.base import Fault, Phase, Target
 from kubefault.judge.history import FaultBegan, History, StepBegan
+from kubefault.judge.paths import PodPath
 from kubefault.judge.selection import Selection
 from kubefault.node.layout import Layout
 from kubefault.report.export.stock import StockLab
@@ -45,11 +48,20 @@ def _as_recorded(began: FaultBegan, parameters: dict[str, Any], lab: Layout) -> 
                 if name.endswith("_UID") and parameter in parameters:
                     pods = Selection.model_validate(parameters[parameter])
                     variables[name] = target.pod_uid(pods)
+                elif (path := _pod_path_in(parameters.get(name.lower()))) is not None:
+                    variables[name] = target.pod_path(path)
                 elif name != "STATE":
                     variables[name] = _moved(value, lab, target.layout)
             return variables
 
     return RecordedFault()
+
+
+def _pod_path_in(parameter: Any) -> PodPath | None:
+    try:
+        return PodPath.model_validate(parameter)
+    except ValidationError:
+        return None
 
 
 def _moved(value: str, lab: Layout, stock: Layout) -> str:

@@ -2,11 +2,10 @@
 
 from collections.abc import Sequence
 
+from kubefault.report.export.conditions import START as START
 from kubefault.report.export.conditions import Asking
 from kubefault.report.steps import RanStep
 from kubefault.scenario.steps import FaultStep, Since
-
-START = "start"
 
 
 def window_at(index: int) -> str:

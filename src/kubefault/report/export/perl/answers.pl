@@ -39,3 +39,19 @@ sub what_it_told {
 sub has_lines {
     return answer(found($asked{pattern}, split /\n/, text_of($asked{file})) >= $asked{times});
 }
+
+# systemd may log both "Starting" and "Started" for one run of a unit.
+sub has_starts {
+    my %began;
+    for (split /\n/, read_file($asked{file})) {
+        my ($run) = /"INVOCATION_ID" *: *"(\w+)"/ or next;
+        ($began{$run}) = /"__REALTIME_TIMESTAMP" *: *"(\d+)"/ if !$began{$run};
+    }
+    return answer($asked{times} <= grep { $_ / 1e6 >= $asked{since} } values %began);
+}
+
+# Of a probe that has found something.
+sub probe_answer {
+    return $UNREADABLE if -s $asked{file} > 64 * 1024;
+    return answer(compare(text_of($asked{file}) =~ s/\A\s+|\s+\z//gr));
+}

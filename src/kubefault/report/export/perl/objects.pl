@@ -59,6 +59,7 @@ sub truth_of_all {
 }
 
 sub truth_of_one {
+    return main->can($asked{test})->($_[0]) if $asked{test};
     return 1 if !defined $asked{field};
     # That no object is like this denies it of every element, as a `not` does.
     my $one_is_enough = 0 + ($asked{denied} xor ($asked{count} // 1) == 0);

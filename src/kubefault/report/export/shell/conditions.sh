@@ -138,22 +138,51 @@ script_says() {
 
 # logged WINDOW UNIT TIMES PATTERN GAPS
 logged() {
-    local source=(--unit "$2") noted=$SEEN/$1.$TARGET name=$TARGET.${2//\//_} boot status
+    local source=(--unit "$2") noted=$SEEN/$1.$TARGET
     [[ $2 != kernel ]] || source=(_TRANSPORT=kernel + _TRANSPORT=audit)
     [[ -s $noted.time ]] || return "$GAP"
-    there timeout 60 journalctl -q --all -o cat --since "@$(<"$noted.time")" "${source[@]}" >"$HERE/lines" ||
-        return "$GAP"
-    rm -f "$HERE/objection.$name"
-    [[ $2 == kernel || -s $HERE/lines ]] || there unit_exists "$2" || {
-        ! is_silence $? || return "$GAP"
-        object_to "$name" "there is no unit whose own name is $2"
-    }
+    read_journal "$2" -o cat --since "@$(<"$noted.time")" "${source[@]}" || return
     judge has_lines file "$HERE/lines" times "$3" pattern "$4"
-    status=$?
-    [[ $status == 1 && $5 != allow ]] || return $status
-    # Too few lines prove nothing if some may be misdated, or lost with an earlier boot.
+    unless_lines_are_lost $? "$1" "$5"
+}
+
+# restarted WINDOW UNIT LEAST MOST GAPS: by systemd's "Starting" and "Started". MOST may be empty.
+restarted() {
+    local noted=$SEEN/$1.$TARGET enough=0 too_many=1
+    [[ -s $noted.time ]] || return "$GAP"
+    read_journal "$2" -o json --output-fields=INVOCATION_ID "UNIT=$2" \
+        MESSAGE_ID={7d4958e842da4a758f6c1cdc7b36dcc5,39f53479d3a045ac8e11786248231fbf} || return
+    if (($3 > 0)); then
+        judge has_starts file "$HERE/lines" since "$(<"$noted.time")" times "$3"
+        unless_lines_are_lost $? "$1" "$5"
+        enough=$?
+    fi
+    if [[ -n $4 ]]; then
+        judge has_starts file "$HERE/lines" since "$(<"$noted.time")" times $(($4 + 1))
+        unless_lines_are_lost $? "$1" "$5"
+        too_many=$?
+    fi
+    return $((too_many == 0 ? 1 : too_many > 1 ? too_many : enough))
+}
+
+# read_journal UNIT OPTION...: into $HERE/lines.
+read_journal() {
+    local name=$TARGET.${1//\//_}
+    there timeout 60 journalctl -q --all "${@:2}" >"$HERE/lines" || return "$GAP"
+    rm -f "$HERE/objection.$name"
+    [[ $1 == kernel || -s $HERE/lines ]] || there unit_exists "$1" || {
+        ! is_silence $? || return "$GAP"
+        object_to "$name" "there is no unit whose own name is $1"
+    }
+}
+
+# unless_lines_are_lost STATUS WINDOW GAPS: too few lines prove nothing if some may be misdated, or
+# lost with an earlier boot.
+unless_lines_are_lost() {
+    local boot
+    [[ $1 == 1 && $3 != allow ]] || return "$1"
     [[ ! -e $SEEN/clock-stepped ]] || return "$GAP"
-    for boot in $(<"$noted.boots"); do
+    for boot in $(<"$SEEN/$2.$TARGET.boots"); do
         there journalctl -q -o cat --boot "$boot" -n 20 2>/dev/null | grep -qx 'Journal stopped' || return "$GAP"
     done
     return 1
