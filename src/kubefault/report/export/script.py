@@ -19,7 +19,7 @@ from kubefault.report.export.checks import CheckWriter
 from kubefault.report.export.conditions import ConditionWriter
 from kubefault.report.export.faults import fault_body
 from kubefault.report.export.library import Library
-from kubefault.report.export.names import FIRST_NODE, objects, on, with_real_names
+from kubefault.report.export.names import FIRST_NODE, objects, on, pod_path_on, with_real_names
 from kubefault.report.export.setup import Setup
 from kubefault.report.export.stock import StockLab
 from kubefault.report.export.templates import render
@@ -174,7 +174,9 @@ class _Writer:
         known = (name for name, other in self.faults.items() if other == body)
         name = next(known, None) or identifier(f"fault {step.fault.name}", self.faults)
         self.faults[name] = body
-        environment = step.fault.environment(Target(self._layout, _uid_on_node))
+        environment = step.fault.environment(
+            Target(self._layout, _uid_on_node, pod_path_on(step.node))
+        )
         variables = [f"{key}={with_real_names(value)}" for key, value in environment.items()]
         idle = _seconds(ran) if step.is_cause else "same"
         verb: list[object] = [*on(step.node), "reboot_and_wait" if step.fault.reboots else "inject"]
