@@ -7,14 +7,18 @@ from traffic import server_that_answers
 from waiting import until
 
 from kubefault.faults import (
+    ConfigureService,
     CorruptFile,
     CutNetwork,
+    DegradeNetwork,
     DelaySyscall,
     FailSyscall,
     FillDisk,
     FreezeProcess,
     FuseMount,
     KillProcess,
+    LoadCpu,
+    LoadDisk,
     MemoryPressure,
     PidPressure,
     RemoveFile,
@@ -227,3 +231,32 @@ def test_the_runtime_is_swapped(lab, node):
     lab.undo()
     assert "EOF" in node.run(f"cmp {running} /root/containerd").stderr
     lab.wait({"shell": f"{RUNTIME_ANSWERS} || exit 1"})
+
+
+@on_one_node
+def test_a_node_is_kept_busy_and_a_unit_gets_a_watchdog(lab, node):
+    def sectors_written():
+        return int(node.must("cat /sys/block/?da/stat").split()[6])
+
+    lab.inject(LoadCpu(workers=6, weight=10))
+    assert int(node.must("ps -eo stat= | grep -c ^R")) >= 6
+    lab.undo()
+    before = sectors_written()
+    lab.inject(LoadDisk(workers=1))
+    until(lambda: sectors_written() > before + 100_000, 60)
+    lab.undo()
+    assert not node.run('pgrep -x dd || ls -d "$KUBELET_ROOT"/.kubefault*').ok
+
+    lab.inject(ConfigureService(unit="kubelet", settings={"WatchdogSec": "10min"}))
+    assert node.unit("kubelet").show("WatchdogUSec") == "10min"
+    lab.undo()
+    assert node.unit("kubelet").show("WatchdogUSec") == "0"
+
+
+@pytest.mark.lab(distro=DISTROS, nodes=2)
+def test_packets_to_another_node_are_late(lab):
+    client = lab.traffic("probe", tcp="node2:10250", rate=2, timeout=1)
+    lab.inject(DegradeNetwork(delay="2s"))
+    lab.wait({"not": client.requests(failed=1)}, seconds=20)
+    lab.undo()
+    lab.wait(client.requests(failed=0), since="step", seconds=20)

@@ -95,3 +95,17 @@ def test_an_own_kubelet_runs_and_is_on_record(project, run_project):
     )
     status, [result] = run_project(f"--lab-binary=kubelet={own.name}")
     assert (status, result["binaries"]) == (0, {"kubelet": file_sha256(own)})
+
+
+@pytest.mark.lab(cgroup="v1")
+def test_the_census_and_the_process_list_understand_cgroup_v1(lab, node):
+    assert node.must("stat -fc %T /sys/fs/cgroup/memory").strip() == "cgroupfs"
+    web = lab.pod("web", replicas=2)
+    assert lab.check("two", always=web.copies(is_=2), seconds=1)
+    assert lab.leftovers() == []
+
+    # With no kubelet to remove it, the cgroup of a pod that is gone stays in one hierarchy.
+    lab.shell('systemctl stop "$KUBELET_UNIT"')
+    uid = "0" * 8 + "_0000" * 4 + "0" * 8
+    lab.shell(f"cd /sys/fs/cgroup/perf_event/kubepods.slice; mkdir kubepods-pod{uid}.slice")
+    assert [leftover.kind for leftover in lab.leftovers()] == ["cgroup"]

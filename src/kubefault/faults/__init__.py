@@ -2,11 +2,14 @@
 
 from functools import cache
 
+from kubefault.faults.api import DeletePod, Drain, Evict
 from kubefault.faults.apparmor import DenySignals, UnloadProfile
 from kubefault.faults.base import Fault
 from kubefault.faults.cgroup import RemoveController
+from kubefault.faults.disk import DisturbDisk
 from kubefault.faults.kernel import MemoryPressure, PidPressure, SetSysctl, StepClock
-from kubefault.faults.network import CutNetwork
+from kubefault.faults.load import LoadCpu, LoadDisk
+from kubefault.faults.network import CutNetwork, DegradeNetwork, DisturbRegistry
 from kubefault.faults.power import AddKernelArgs, CutPower, Reboot
 from kubefault.faults.process import (
     DelaySyscall,
@@ -15,7 +18,7 @@ from kubefault.faults.process import (
     KillProcess,
     StopSandbox,
 )
-from kubefault.faults.service import RestartService, StopService
+from kubefault.faults.service import ConfigureService, RestartService, StopService
 from kubefault.faults.shell import Shell
 from kubefault.faults.snap import SnapRefresh
 from kubefault.faults.storage import CorruptFile, FillDisk, FuseMount, RemoveFile, WriteFile
@@ -24,17 +27,26 @@ from kubefault.host.plugins import by_name, offered
 
 __all__ = [
     "AddKernelArgs",
+    "ConfigureService",
     "CorruptFile",
     "CutNetwork",
     "CutPower",
+    "DegradeNetwork",
     "DelaySyscall",
+    "DeletePod",
     "DenySignals",
+    "DisturbDisk",
+    "DisturbRegistry",
+    "Drain",
+    "Evict",
     "FailSyscall",
     "Fault",
     "FillDisk",
     "FreezeProcess",
     "FuseMount",
     "KillProcess",
+    "LoadCpu",
+    "LoadDisk",
     "MemoryPressure",
     "PidPressure",
     "Reboot",

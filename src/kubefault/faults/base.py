@@ -18,7 +18,7 @@ KillMode = Literal["process", "control-group", "mixed", "none"]
 
 _PHASES: tuple[Phase, ...] = ("prepare", "inject", "landed", "witness", "undo")
 _QUESTIONS = ("landed", "witness")
-_LIBRARY = Path(__file__).with_name("library.sh")
+LIBRARY = Path(__file__).with_name("library.sh")
 
 
 def _no_pods(path: PodPath) -> str:
@@ -32,6 +32,7 @@ class Target:
     layout: Layout
     pod_uid: Callable[[Selection], str]
     pod_path: Callable[[PodPath], str] = _no_pods
+    node: str = "node1"
 
 
 class Fault(Model):
@@ -52,6 +53,15 @@ class Fault(Model):
     # It needs kubectl, or an add-on, whichever node its step names.
     runs_on_first_node: ClassVar[bool] = False
 
+    @property
+    def own_process(self) -> str | None:
+        """The process that it strikes, if a trap can tell which that is."""
+        return None
+
+    @property
+    def why_it_needs_a_trap(self) -> str:
+        return ""
+
     def uploads(self, node: Node) -> dict[str, Path]:
         """Files of the host, by the names that they get in $STATE."""
         return {}
@@ -61,7 +71,7 @@ class Fault(Model):
         return []
 
     def scripts(self) -> dict[Phase, str]:
-        text = "\n".join(path.read_text() for path in (_LIBRARY, *self.helpers, self.script))
+        text = "\n".join(path.read_text() for path in (LIBRARY, *self.helpers, self.script))
         return {
             phase: strict_unless_question(phase, f"{text}\n{phase}\n")
             for phase in _PHASES

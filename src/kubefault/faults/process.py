@@ -10,11 +10,12 @@ from kubefault.faults.paths import NodePath, resolved
 from kubefault.judge.selection import Pods
 from kubefault.schema import Pattern, Seconds, matching, problem
 
-_FINDING = Path(__file__).with_name("process.sh")
+FINDING_SCRIPT = Path(__file__).with_name("process.sh")
+_NEEDS_POD = "`pod` goes with `process: shim` or `container`, and they need it"
 
 
 class _ProcessFault(Fault):
-    helpers = (_FINDING,)
+    helpers = (FINDING_SCRIPT,)
 
     process: Annotated[str, matching(r"\w[\w.-]*", "a process's name")] = Field(
         description="`kubelet`, `runtime`, a pod's `shim` or first `container`, "
@@ -24,9 +25,17 @@ class _ProcessFault(Fault):
 
     @model_validator(mode="after")
     def _names_its_pod(self) -> Self:
-        if (self.process in ("shim", "container")) != (self.pod is not None):
-            raise problem("`pod` goes with `process: shim` or `container`, and they need it")
+        if self.process != "shim" and (self.process == "container") != (self.pod is not None):
+            raise problem(_NEEDS_POD)
         return self
+
+    @property
+    def own_process(self) -> str | None:
+        return None if self.pod else self.process
+
+    @property
+    def why_it_needs_a_trap(self) -> str:
+        return _NEEDS_POD * (self.own_process == "shim")
 
 
 class _Signal(_ProcessFault):
@@ -102,6 +111,6 @@ class StopSandbox(Fault):
 
     name = "stop-sandbox"
     script = Path(__file__).with_name("stop-sandbox.sh")
-    helpers = (_FINDING,)
+    helpers = (FINDING_SCRIPT,)
 
     pod: Pods = Field(description="The pod.")

@@ -3,6 +3,7 @@
 
 find_process() {
     local pid
+    [[ -z ${HELD_PID:-} ]] || { echo "$HELD_PID" && return; }
     case $PROCESS in
     kubelet) pid=$(pgrep -xo 'kubelet|kubelite') ;;
     runtime) pid=$(pgrep -xo "$RUNTIME_PROCESS") ;;

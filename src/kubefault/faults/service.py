@@ -1,7 +1,6 @@
 """Faults that act on systemd services."""
 
 from pathlib import Path
-
 from typing import Annotated
 
 from pydantic import Field

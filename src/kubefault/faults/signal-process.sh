@@ -20,7 +20,10 @@ inject() {
 }
 
 landed() {
-    if background_runs && ! witness >/dev/null; then
+    if [[ -e $STATE/over ]]; then
+        echo "nothing waits for $UNIT to log $ON_LOG"
+        return 1
+    elif background_runs && ! witness >/dev/null; then
         echo "waiting for $UNIT to log $ON_LOG"
     else
         witness
@@ -44,7 +47,7 @@ witness() {
 undo() {
     stop_background_session
     if [[ $SIGNAL == KILL ]]; then
-        rm -f "$STATE/pid"
+        touch "$STATE/over"
     elif [[ -e $STATE/pid ]] && ! has_ended "$(<"$STATE/pid")"; then
         # Also if it does not look stopped: the signal may still be pending.
         kill -CONT "$(<"$STATE/pid")"

@@ -47,14 +47,14 @@ class RemoveFile(_FileFault):
         return super().environment(target) | {"HOW": "remove"}
 
 
-class _FolderFault(Fault):
+class FolderFault(Fault):
     folder: NodePath
 
     def environment(self, target: Target) -> dict[str, str]:
         return super().environment(target) | {"FOLDER": resolved(self.folder, target)}
 
 
-class FillDisk(_FolderFault):
+class FillDisk(FolderFault):
     """Fill a file system and keep it full. Proof: a write by root fails for lack of space."""
 
     name = "fill-disk"
@@ -65,7 +65,7 @@ class FillDisk(_FolderFault):
     of: Literal["blocks", "inodes"] = Field("blocks", description="What runs out.")
 
 
-class FuseMount(_FolderFault):
+class FuseMount(FolderFault):
     """Cover a folder with a FUSE mount that is broken. Proof: how `statfs` fails on it."""
 
     name = "fuse-mount"

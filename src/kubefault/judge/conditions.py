@@ -12,7 +12,7 @@ from kubefault.judge.history import LeftoverKind
 from kubefault.judge.paths import PodPath
 from kubefault.judge.probes import FileIs, Metric, Mounted, Probe, UnitState
 from kubefault.judge.selection import Pods, Selection
-from kubefault.schema import Count, Model, NodeName, ObjectName, Text, one_of, problem
+from kubefault.schema import Count, Model, NodeName, ObjectName, Seconds, Text, one_of, problem
 
 
 def _by_key(data: Any) -> Any:
@@ -143,6 +143,24 @@ class Leftovers(BaseCondition):
     pod: Pods | None = None
 
 
+class Requests(BaseCondition):
+    """Both are upper limits, on the requests that were sent in the window."""
+
+    requests: ObjectName
+    failed: Count | None = None
+    outage: Seconds | None = None
+
+    @model_validator(mode="after")
+    def _has_a_limit(self) -> Self:
+        if self.failed is None and self.outage is None:
+            raise problem("say how many may have `failed`, or how long an `outage` may be")
+        return self
+
+
+class Struck(BaseCondition):
+    struck: Text
+
+
 class Combined(BaseCondition):
     @property
     def parts(self) -> list[BaseCondition]:
@@ -192,6 +210,8 @@ CONDITION_KINDS: dict[str, type[BaseCondition]] = {
     "same_containers": SameContainers,
     "copies": Copies,
     "leftovers": Leftovers,
+    "requests": Requests,
+    "struck": Struck,
     "all": AllOf,
     "any": AnyOf,
     "not": Not,

@@ -15,6 +15,8 @@ from kubefault.judge.node_signals import SampleFollower
 from kubefault.judge.probe_signal import ProbeFollower
 from kubefault.judge.probes import Probe
 from kubefault.judge.readings import Doubt, Signal, all_of, any_of, negated, reading
+from kubefault.judge.request_signal import RequestsFollower
+from kubefault.judge.trap_signal import StruckFollower
 
 _FOLLOWERS: dict[type[BaseCondition], Callable[[Any, Question], Follower]] = {
     conditions.ObjectIs: ObjectFollower,
@@ -29,6 +31,8 @@ _FOLLOWERS: dict[type[BaseCondition], Callable[[Any, Question], Follower]] = {
     conditions.Copies: node_signals.CopiesFollower,
     conditions.SameContainers: node_signals.SameContainersFollower,
     conditions.Leftovers: node_signals.LeftoversFollower,
+    conditions.Requests: RequestsFollower,
+    conditions.Struck: StruckFollower,
 }
 
 SignalUntil = Callable[[float], Signal]

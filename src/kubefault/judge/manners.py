@@ -12,6 +12,7 @@ State = Literal[
     "too many", "too few", "matching",  # a number of copies, objects, lines or events
     "kept", "replaced", "added",  # processes
     "exited",  # a script
+    "answered", "failed",  # requests
     "left behind", "clean",  # a census
 ]  # fmt: skip
 

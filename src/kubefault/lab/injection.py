@@ -1,7 +1,10 @@
 """One fault on one node, from its injection to its undo, with every proof written down."""
 
+import math
+import threading
+
 from kubefault.errors import StepFailed
-from kubefault.faults.base import Fault, Phase, Target
+from kubefault.faults.base import Phase, Target
 from kubefault.judge.following import Latest
 from kubefault.judge.history import FaultBegan, FaultReport, FaultState, History, Json
 from kubefault.judge.paths import PodPath, without_role
@@ -11,30 +14,35 @@ from kubefault.node.boot import wait_for_next_boot
 from kubefault.node.channel import Completed
 from kubefault.node.node import Node
 from kubefault.record.observer import Observer
+from kubefault.scenario.steps import FaultStep
 
 
 class Injection:
     def __init__(
         self,
-        fault: Fault,
+        step: FaultStep,
         node: Node,
         observer: Observer,
         history: History,
         index: int,
-        seconds: float,
+        held: int,
     ) -> None:
-        self.fault, self.node, self._history, self._index = fault, node, history, index
-        self._observer, self._seconds = observer, seconds
-        self._scripts = fault.scripts()
+        """`held` is the ID of the process that it is to strike, if a trap has caught that."""
+        self.fault, self.node, self._history, self.index = step.fault, node, history, index
+        self._observer, self._seconds, self._is_setup = observer, step.seconds, step.setup
+        self._scripts = self.fault.scripts()
         self._environment = {
             "STATE": f"/var/lib/kubefault/faults/{index}",
-            **fault.environment(Target(node.layout, self._pod_uid, self._pod_path)),
+            **({"HELD_PID": str(held)} if held else {}),
+            **self.fault.environment(Target(node.layout, self._pod_uid, self._pod_path, step.node)),
         }
+        self._acting = threading.RLock()  # a trap's thread may undo it while a check asks
+        self.acted_at = math.inf
         self._awaits_witness = "witness" in self._scripts
         self._notes_read = 0
         self.needs_undo = False
 
-    def inject(self, *, setup: bool) -> None:
+    def inject(self) -> None:
         """Raises unless `landed` is false before and true after."""
         self.node.must('mkdir -p "$STATE" && : >"$STATE/notes"', env=self._environment)
         for name, file in self.fault.uploads(self.node).items():
@@ -46,10 +54,10 @@ class Injection:
         self._history.add(
             FaultBegan(
                 at=self._history.now(),
-                index=self._index,
+                index=self.index,
                 name=self.fault.name,
                 node=self.node.name,
-                setup=setup,
+                setup=self._is_setup,
                 environment=self._environment,
                 scripts={str(phase): script for phase, script in self._scripts.items()},
             )
@@ -66,7 +74,9 @@ class Injection:
 
     def confirm(self, check: str) -> None:
         """A check says nothing about a fault that had healed by its end."""
-        if self.needs_undo:
+        with self._acting:
+            if not self.needs_undo:
+                return
             if not (still := self._run("landed")).ok:
                 self._report(
                     "lapsed", f"it was not in place at the end of {check}, {still.complaint}"
@@ -81,6 +91,11 @@ class Injection:
             self._report("witnessed" if seen.ok else "missed", seen.stdout or seen.complaint)
 
     def undo(self) -> None:
+        with self._acting:
+            if self.needs_undo:
+                self._undo()
+
+    def _undo(self) -> None:
         self.seek_witness()
         self.needs_undo = False
         if not (undone := self._act("undo")).ok:
@@ -99,11 +114,16 @@ class Injection:
         raise StepFailed(f"{self.fault.name} is unproven: {why}")
 
     def _act(self, phase: Phase) -> Completed:
+        def act() -> Completed:
+            done = self._run(phase)
+            self.acted_at = min(self.acted_at, self._history.now())
+            return done
+
         if not self.fault.reboots:
-            return self._run(phase)
+            return act()
         with self._observer.across_a_reboot(self.node):
             boot = self._observer.clocks.look_at(self.node)
-            if (asked := self._run(phase)).ok:
+            if (asked := act()).ok:
                 wait_for_next_boot(self.node, boot, self._seconds)
             return asked
 
@@ -112,7 +132,7 @@ class Injection:
 
     def _report(self, state: FaultState, detail: str, at: float | None = None) -> None:
         at = self._history.now() if at is None else at
-        self._history.add(FaultReport(at=at, index=self._index, state=state, detail=detail.strip()))
+        self._history.add(FaultReport(at=at, index=self.index, state=state, detail=detail.strip()))
 
     def _copy_notes(self) -> None:
         notes = self.node.run('cat "$STATE/notes"', env=self._environment).stdout.splitlines()
@@ -122,12 +142,13 @@ class Injection:
         self._notes_read = len(notes)
 
     def _pod_uid(self, pods: Selection) -> str:
-        return uid_on_node(self._the_one(pods))
+        return uid_on_node(the_one(pods, self._history, self.fault.name))
 
     def _pod_path(self, path: PodPath) -> str:
         if path.volume:
             self._observer.watch_volumes()
-        pod, needs = self._the_one(path.pod), f"{self.fault.name} needs {path}"
+        pod = the_one(path.pod, self._history, self.fault.name)
+        needs = f"{self.fault.name} needs {path}"
         try:
             folder = PodFolders(path, self._history).of(pod)
         except NoFolder as why:
@@ -138,8 +159,9 @@ class Injection:
             raise StepFailed(f"{needs}, which is on {node}; give the step `node: {node}`")
         return without_role(folder, self.node.layout.environment)
 
-    def _the_one(self, pods: Selection) -> Json:
-        present = [s.object for s in Latest("pod", self._history).of(pods) if not s.deleted]
-        if len(present) != 1:
-            raise StepFailed(f"{self.fault.name} needs one {pods}, and there are {len(present)}")
-        return present[0]
+
+def the_one(pods: Selection, history: History, needed_by: str) -> Json:
+    present = [seen.object for seen in Latest("pod", history).of(pods) if not seen.deleted]
+    if len(present) != 1:
+        raise StepFailed(f"{needed_by} needs one {pods}, and there are {len(present)}")
+    return present[0]

@@ -51,6 +51,7 @@ class Observer:
         self._questioner = Questioner(api, history)
         self._samplers = Samplers(nodes, history, unexplained)
         self.processes, self.census = self._samplers.processes, self._samplers.census
+        self.traffic = self._samplers.traffic
         self.clocks = Clocks(history.epoch)
         # In a history of their own, which is never written: an export must know what to leave out.
         self._secrets = History()

@@ -8,6 +8,7 @@ from kubefault.judge.conditions import (
     BaseCondition,
     Copies,
     Leftovers,
+    Requests,
     SameContainers,
     ShellCondition,
 )
@@ -19,6 +20,7 @@ from kubefault.record import census, processes
 from kubefault.record.probing import Prober
 from kubefault.record.question import as_question
 from kubefault.record.sampler import Sampler
+from kubefault.record.traffic import Traffic
 
 _SAMPLE_SECONDS = 30
 _CENSUS_PERIOD = 4
@@ -33,6 +35,7 @@ class Samplers:
         self._shells: dict[tuple[str, str], Sampler[ShellSeen]] = {}
         self._probes: dict[str, tuple[Prober, Sampler[Probed]]] = {}
         self._names: dict[str, str] = {}
+        self.traffic = Traffic(nodes, history)
         self.processes = Sampler(
             history, self._list_processes, lambda at, why: ProcessesSeen(at=at, node="", error=why)
         )
@@ -48,6 +51,8 @@ class Samplers:
             match leaf:
                 case Copies() | SameContainers():
                     yield self.processes
+                case Requests():
+                    yield self.traffic.sampler(leaf.requests)
                 case Leftovers():
                     yield self.census
                 case ShellCondition(node=node, shell=script):
@@ -58,9 +63,10 @@ class Samplers:
     def on(self, node: str) -> list[Sampler[Any]]:
         shells = [sampler for (name, _), sampler in self._shells.items() if name == node]
         probes = [sampler for prober, sampler in self._probes.values() if prober.needs(node)]
-        return [self.processes, self.census, *shells, *probes]
+        return [self.processes, self.census, *shells, *probes, *self.traffic.on(node)]
 
     def stop(self) -> None:
+        self.traffic.stop()
         samplers: list[Sampler[Any]] = [self.processes, self.census, *self._shells.values()]
         for sampler in samplers + [sampler for _, sampler in self._probes.values()]:
             sampler.stop()

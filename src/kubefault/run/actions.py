@@ -6,12 +6,23 @@ from collections.abc import Sequence
 
 from kubefault.errors import StepFailed
 from kubefault.judge.conditions import ObjectIs
-from kubefault.judge.history import Json
+from kubefault.judge.history import History, Json, TrafficBegan
+from kubefault.judge.selection import uid_on_node
 from kubefault.lab.cluster import Cluster
+from kubefault.lab.injection import the_one
 from kubefault.lab.pods import for_version, pod_manifest
 from kubefault.node.channel import Completed
 from kubefault.record.api import ApiError
-from kubefault.scenario.steps import Action, ApplyStep, BaseStep, FileStep, PodStep, WaitStep
+from kubefault.record.traffic import start_traffic
+from kubefault.scenario.steps import (
+    Action,
+    ApplyStep,
+    BaseStep,
+    FileStep,
+    PodStep,
+    TrafficStep,
+    WaitStep,
+)
 
 
 def run_script(cluster: Cluster, step: Action, script: str) -> Completed:
@@ -72,6 +83,17 @@ def _is_defined(manifest: Json, steps: Sequence[BaseStep]) -> bool:
                 if is_of_the_group and names.get("kind") == manifest["kind"]:
                     return True
     return False
+
+
+def send_traffic(cluster: Cluster, step: TrafficStep, history: History) -> None:
+    options, origins, uid = step.traffic, [cluster.node(step.node)], ""
+    if options.from_:
+        origins = list(cluster.nodes.values())
+        uid = uid_on_node(the_one(options.from_, history, options.name))
+    node = start_traffic(options, cluster.node(), origins, uid, step.within).name
+    history.add(
+        TrafficBegan(at=history.now(), name=options.name, node=node, every=1 / options.rate)
+    )
 
 
 def manifests_of(step: PodStep) -> list[Json]:

@@ -8,7 +8,15 @@ from functools import cache
 from pathlib import Path
 
 from kubefault.judge.blame import Pair, counts_of
-from kubefault.judge.history import Checked, FaultBegan, Json, KnownBug, Trouble
+from kubefault.judge.history import (
+    Checked,
+    FaultBegan,
+    Json,
+    KnownBug,
+    TrapSet,
+    TrapSprung,
+    Trouble,
+)
 from kubefault.judge.proofs import violated_checks
 from kubefault.judge.second_shims import second_shim_before_any_fault
 from kubefault.judge.verdict import Judgement, at_best, judge, needs_control, suspects
@@ -199,6 +207,7 @@ def _once_checked(names: Collection[str]) -> StopsBefore:
             group = [s for s in take.asked if s.round and s.round.group == step.round.group]
             repeated = {s.check for s in group if isinstance(s, CheckStep)}
             settled -= repeated - violated_checks(take.history)
+        may_need_proof |= len(take.history.of(TrapSet)) > len(take.history.of(TrapSprung))
         return not may_need_proof and settled >= set(names)
 
     return is_over

@@ -5,7 +5,8 @@ from collections import defaultdict, deque
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from kubefault.judge.history import History, KnownBug, StepBegan, StepEnded
+from kubefault.faults.traps import When
+from kubefault.judge.history import History, KnownBug, StepBegan, StepEnded, TrapSprung
 from kubefault.judge.proofs import first_cause
 from kubefault.progress import log
 from kubefault.scenario.implicit_steps import IdleStep, is_pause
@@ -30,12 +31,13 @@ class Control:
         self._keeps_pace = keeps_pace
         self._kept = [s for s in steps if isinstance(s, FaultStep) and not s.is_cause]
         ended = {entry.index: entry.at for entry in trial.of(StepEnded)}
+        held = {sprung.index: sprung.held for sprung in trial.of(TrapSprung)}
         cause = first_cause(trial) or 0
         # By title, because a Python test that runs again may poll more often, or less.
         self._twins: dict[str, deque[_Twin]] = defaultdict(deque)
         for step, began in zip(steps, trial.of(StepBegan), strict=True):
             if not is_pause(step):
-                took = ended.get(began.index, began.at) - began.at
+                took = held.get(began.index, ended.get(began.index, began.at) - began.at)
                 self._twins[step.title].append(_Twin(began.at - cause, took))
 
     def next_step(self, step: BaseStep, history: History) -> BaseStep:
@@ -54,6 +56,14 @@ class Control:
 
     def _stand_in(self, step: BaseStep, took: float) -> BaseStep:
         match step:
+            case FaultStep(when=When()) if step.is_cause:
+                return IdleStep(
+                    idle=0 if step.keeps_it_held else took,
+                    instead_of="cause" if step.setup else "fault",
+                    trap=step.trap,
+                    name=step.called,
+                    node=step.node,
+                )
             case FaultStep(setup=False):
                 return IdleStep(idle=took, instead_of="fault")
             case Action(control=False):

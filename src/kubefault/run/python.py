@@ -51,6 +51,15 @@ class Pod:
         return {"gone": self.selection}
 
 
+@dataclass(frozen=True)
+class Client:
+    name: str
+
+    def requests(self, **limits: object) -> Condition:
+        """The limits are `failed` and `outage`."""
+        return {"requests": self.name, **limits}
+
+
 class Lab:
     """`options` are the keys of the YAML step of the same name."""
 
@@ -86,12 +95,19 @@ class Lab:
     def shell(self, script: str, **options: object) -> str:
         return self._perform({"shell": script, **options}).stdout
 
+    def traffic(self, name: str, *, node: str = "node1", **options: object) -> Client:
+        """`from_` is the key `from`."""
+        self._perform({"traffic": {"name": name, **options}, "node": node})
+        return Client(name)
+
     def wait(self, condition: Condition, *, seconds: Duration = 120, **options: object) -> None:
         self._perform({"wait": condition, "within": seconds, **options})
 
     def inject(self, fault: Fault, **options: object) -> None:
-        """Raises unless the fault landed."""
-        self._perform(FaultStep.model_validate({"fault": fault, **options}))
+        """Raises unless the fault landed, or with `when`, unless its trap is set."""
+        with _plainly_refused():
+            step = FaultStep.model_validate({"fault": fault, **options})
+        self._perform(step)
 
     def undo(self, name: str = "all") -> None:
         self._perform({"undo": name})

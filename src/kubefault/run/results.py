@@ -62,6 +62,7 @@ class AttemptResult(Ruling):
     """The checks of a known bug that was due, and that held."""
     alone: NotRequired[Ruling]
     """Its own ruling, if its repeats overruled it."""
+    interrupted: NotRequired[bool]
     kept: NotRequired[str]
     """How to reach its lab, if that was left running."""
 

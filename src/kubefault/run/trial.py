@@ -28,7 +28,6 @@ from kubefault.judge.leftovers import settled
 from kubefault.judge.proofs import violated_checks
 from kubefault.lab.cluster import Cluster
 from kubefault.lab.evidence import gather_logs
-from kubefault.lab.injection import Injection
 from kubefault.lab.installs import Installs
 from kubefault.lab.readiness import wait_for_api_server
 from kubefault.lab.snapshot import LabSnapshot
@@ -39,6 +38,7 @@ from kubefault.providers.base import last_words
 from kubefault.record.api import ApiError
 from kubefault.record.observer import Observer
 from kubefault.run import actions
+from kubefault.run.faults import Faults
 from kubefault.run.plan import Checkpoint, Plan
 from kubefault.run.signatures import Signatures
 from kubefault.run.windows import Windows
@@ -53,6 +53,7 @@ from kubefault.scenario.steps import (
     KubectlStep,
     PodStep,
     ShellStep,
+    TrafficStep,
     UndoStep,
     WaitStep,
 )
@@ -68,7 +69,6 @@ class Trial:
     def __init__(self, start: Checkpoint, cluster: Cluster, history: History, plan: Plan) -> None:
         self.cluster, self.history = cluster, history
         self.steps, self.results = list(start.steps), list(start.results)
-        self._faults: list[tuple[FaultStep, Injection]] = []
         try:
             self._begin(start.snapshot)
             self._observe(plan)
@@ -135,6 +135,7 @@ class Trial:
 
     def record_signatures(self) -> None:
         with suppress(KubefaultError), self.recording_trouble("after the steps"):
+            self._faults.disarm()
             self._signatures.record(self.history)
 
     def take_stock(self) -> None:
@@ -144,11 +145,8 @@ class Trial:
     def finish(self) -> None:
         """Gather the last proofs, and undo what is still active."""
         with suppress(KubefaultError), self.recording_trouble("after the steps"):
-            for _, injection in reversed(self._faults):
-                injection.seek_witness()
-                if injection.needs_undo:
-                    with suppress(StepFailed):  # on record; the other faults are still undone
-                        injection.undo()
+            self.observer.traffic.read_all()
+            self._faults.finish()
             self.history.add(Ended(at=self.history.now()))
 
     def suspend(self, to_be_judged: Sequence[BaseCondition]) -> None:
@@ -192,6 +190,9 @@ class Trial:
             self.observer.expect_anything()
         checks = [step for step in plan.steps if isinstance(step, CheckStep)]
         self._windows = Windows(self.observer, history, [c for c in checks if c not in self.steps])
+        self._faults = Faults(
+            cluster, self.observer, history, self._installs, self._windows.disturb
+        )
         self._signatures = Signatures(declared, self.observer, self._windows)
         self._declared_checks = {n for bug in declared for n in bug.checks if not plan.is_control}
         if not any(map(_opens_the_window, plan.steps)):
@@ -220,9 +221,10 @@ class Trial:
         return result
 
     def _dispatch(self, step: BaseStep, index: int) -> Completed | None:
-        if _opens_the_window(step) and not isinstance(step, FaultStep):
-            is_real = isinstance(step, IdleStep) and step.instead_of == "fault"
-            self._open_the_window(step, setup=not is_real)
+        self._faults.settle()
+        if _opens_the_window(step):
+            self._windows.before_fault(step.round, setup=not _is_a_real_fault(step))
+            self._signatures.start_looking()
         match step:
             case PodStep():
                 self._apply(step, actions.manifests_of(step))
@@ -245,12 +247,18 @@ class Trial:
                 return node.run(step.command, seconds=step.within, env=step.env)
             case WaitStep():
                 self._wait(step)
+            case TrafficStep():
+                actions.send_traffic(self.cluster, step, self.history)
+            case FaultStep(when=None):
+                self._faults.inject(step, index)
             case FaultStep():
-                self._inject(step, index)
+                self._faults.lie_in_wait(step, index)
             case UndoStep():
-                self._undo(step)
-            case IdleStep():
+                self._faults.undo(step.undo)
+            case IdleStep(trap=None):
                 time.sleep(step.idle)
+            case IdleStep():
+                self._faults.hold_instead(step, index)
             case CheckStep():
                 self._check(step)
             case AssertStep():
@@ -259,10 +267,6 @@ class Trial:
 
     def _apply(self, step: Action, manifests: list[Json]) -> None:
         actions.apply(self.cluster, step, manifests, self._lab["kubernetes"], self.steps)
-
-    def _open_the_window(self, step: BaseStep, *, setup: bool) -> None:
-        self._windows.before_fault(step.round, setup=setup)
-        self._signatures.start_looking()
 
     def _wait(self, step: WaitStep) -> None:
         check = CheckStep(
@@ -276,22 +280,9 @@ class Trial:
         if finding.verdict != "held":
             raise StepFailed(f"gave up after {step.within:g} s; last seen: {finding.evidence}")
 
-    def _inject(self, step: FaultStep, index: int) -> None:
-        node = self.cluster.node(step.node)
-        injection = Injection(step.fault, node, self.observer, self.history, index, step.seconds)
-        self._open_the_window(step, setup=step.setup)
-        self._faults.append((step, injection))
-        with self._installs.by(injection):
-            injection.inject(setup=step.setup)
-
-    def _undo(self, step: UndoStep) -> None:
-        for fault, injection in reversed(self._faults):
-            if fault.answers_to(step.undo) and injection.needs_undo:
-                injection.undo()
-
     def _check(self, step: CheckStep) -> None:
         finding, window = self._windows.run(step)
-        self._confirm_faults(step.check)
+        self._faults.confirm(step.check)
         if finding.verdict == "violated" and step.eventually is not None:
             self._rule_out_slowness(step, window)
         if step.round:
@@ -300,14 +291,10 @@ class Trial:
         self._signatures.drop_those_seen()
 
     def _assert(self, step: AssertStep) -> None:
-        self._confirm_faults(step.check)
+        self._faults.confirm(step.check)
         now = self.history.now()
         finding = Finding("held" if step.held else "violated", step.evidence)
         self._checked(step.check, finding, Window(opened=now, reached=now, until=now, baseline=now))
-
-    def _confirm_faults(self, check: str) -> None:
-        for _, injection in self._faults:
-            injection.confirm(check)
 
     def _checked(self, name: str, finding: Finding, window: Window) -> None:
         verdict, evidence, now = finding.verdict, finding.evidence, self.history.now()
@@ -345,5 +332,13 @@ def _opens_the_window(step: BaseStep) -> bool:
     return isinstance(step, FaultStep) or _role_of(step) is not None
 
 
+def _is_a_real_fault(step: BaseStep) -> bool:
+    if isinstance(step, IdleStep):
+        return step.instead_of == "fault"
+    return isinstance(step, FaultStep) and not step.setup
+
+
 def _disturbs(step: BaseStep) -> bool:
-    return isinstance(step, Action) and not (isinstance(step, WaitStep | PodStep) or is_pause(step))
+    return isinstance(step, Action) and not (
+        isinstance(step, WaitStep | PodStep | TrafficStep) or is_pause(step)
+    )

@@ -4,6 +4,7 @@ from typing import Literal, Self
 
 from pydantic import Field
 
+from kubefault.faults.traps import When
 from kubefault.scenario.steps import Action, BaseStep
 
 
@@ -12,9 +13,17 @@ class IdleStep(Action):
 
     idle: float
     instead_of: Literal["fault", "cause", "step"] | None = None
+    trap: When | None = None
+    """With one, the steps go on, and it is the process that idles when it gets there."""
+
+    @property
+    def called(self) -> str:
+        return self.name or "the hold"
 
     @property
     def title(self) -> str:
+        if self.trap:
+            return f"hold for {self.idle:.1f} s, when {self.trap}"
         return f"idle for {self.idle:.0f} s"
 
 

@@ -6,9 +6,17 @@ from typing import Annotated, Self
 from pydantic import Field, model_validator
 
 from kubefault.errors import unknown_word
-from kubefault.judge.conditions import Condition
+from kubefault.judge.conditions import Condition, Requests, Struck
 from kubefault.scenario.requirements import Limits, Requirements
-from kubefault.scenario.steps import BaseStep, CheckStep, FaultStep, Step, UndoStep
+from kubefault.scenario.steps import (
+    BaseStep,
+    CheckStep,
+    FaultStep,
+    Step,
+    TrafficStep,
+    UndoStep,
+    WaitStep,
+)
 from kubefault.schema import Model, OneOrMore, Text, matching, problem
 
 MOST_PARTS = 1000
@@ -58,7 +66,12 @@ class Scenario(Model):
 
 def misfit(step: BaseStep, earlier: Sequence[BaseStep]) -> str:
     """Why the step cannot follow the earlier ones, or nothing if it can."""
-    if isinstance(step, CheckStep):
+    if why := _unknown_name_in(step, earlier):
+        return why
+    if isinstance(step, TrafficStep):
+        if step.traffic.name in _clients(earlier):
+            return f"there is traffic called {step.traffic.name!r} already"
+    elif isinstance(step, CheckStep):
         if any(isinstance(other, CheckStep) and _clash(step, other) for other in earlier):
             return f"there is a check called {step.check!r} already"
     elif isinstance(step, UndoStep) and step.undo != "all":
@@ -67,6 +80,23 @@ def misfit(step: BaseStep, earlier: Sequence[BaseStep]) -> str:
             names = ["all", *(fault.name or fault.fault.name for fault in lasting)]
             return unknown_word("fault to undo", step.undo, names)
     return ""
+
+
+def _unknown_name_in(step: BaseStep, earlier: Sequence[BaseStep]) -> str:
+    asked = step.wait if isinstance(step, WaitStep) else None
+    asked = step.condition if isinstance(step, CheckStep) else asked
+    for leaf in asked.leaves() if asked else ():
+        if isinstance(leaf, Requests) and leaf.requests not in _clients(earlier):
+            return unknown_word("traffic", leaf.requests, _clients(earlier))
+        if isinstance(leaf, Struck):
+            traps = [s.called for s in earlier if isinstance(s, FaultStep) and s.when]
+            if leaf.struck not in traps:
+                return unknown_word("fault with `when`", leaf.struck, traps)
+    return ""
+
+
+def _clients(steps: Sequence[BaseStep]) -> list[str]:
+    return [step.traffic.name for step in steps if isinstance(step, TrafficStep)]
 
 
 def _clash(one: CheckStep, other: CheckStep) -> bool:

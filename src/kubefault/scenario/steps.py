@@ -7,10 +7,12 @@ import yaml
 from pydantic import BeforeValidator, Field, model_validator
 
 from kubefault.errors import unknown_word
-from kubefault.faults import Fault, known_faults
+from kubefault.faults import Fault, FreezeProcess, known_faults
+from kubefault.faults.traps import When
 from kubefault.judge.conditions import BaseCondition, Condition, Not
 from kubefault.scenario.manifests import Manifests, PodPart
 from kubefault.scenario.rounds import Round
+from kubefault.scenario.traffic import TrafficOptions
 from kubefault.schema import (
     Model,
     NodeName,
@@ -135,6 +137,10 @@ class ShellStep(Action):
     shell: Text
 
 
+class TrafficStep(Action):
+    traffic: TrafficOptions
+
+
 class WaitStep(Action):
     wait: Condition
     since: Since = "fault"
@@ -147,6 +153,25 @@ class WaitStep(Action):
 class FaultStep(Action):
     fault: Fault
     setup: bool = False
+    when: When | None = None
+    undo_after: Seconds | None = None
+
+    @model_validator(mode="after")
+    def _can_strike(self) -> Self:
+        if self.trap is None:
+            if self.undo_after:
+                raise problem("`undo_after` goes with `when`; use an `undo` step", "undo_after")
+            if why := self.fault.why_it_needs_a_trap:
+                raise problem(why)
+        elif not (self.trap.process or self.trap.journal):
+            raise problem("say whose function it is, with `process` inside `when`", "when")
+        elif self.fault.why_it_needs_a_trap and (self.trap.journal or not self.strikes_the_held):
+            raise problem(self.fault.why_it_needs_a_trap)
+        elif getattr(self.fault, "on_log", None):
+            raise problem("give either `on_log` or `when`", "on_log")
+        elif self.undo_after and "undo" not in self.fault.scripts():
+            raise problem(f"{self.fault.name} has nothing to undo", "undo_after")
+        return self
 
     @classmethod
     def parse(cls, data: dict[str, Any]) -> Self:
@@ -169,7 +194,36 @@ class FaultStep(Action):
     @property
     def lasts(self) -> bool:
         """Then only the trial that injected it can prove it, or undo it."""
-        return bool(self.fault.scripts().keys() & {"undo", "witness"})
+        return bool(self.when or self.fault.scripts().keys() & {"undo", "witness"})
+
+    @property
+    def called(self) -> str:
+        return self.name or self.fault.name
+
+    @property
+    def runs_on(self) -> str:
+        return "node1" if self.fault.runs_on_first_node else self.node
+
+    @property
+    def title(self) -> str:
+        return super().title + (f", when {self.trap}" if self.trap else "")
+
+    @property
+    def trap(self) -> When | None:
+        """`when`, with its process filled in."""
+        if self.when is None or self.when.process:
+            return self.when
+        return self.when.model_copy(update={"process": self.fault.own_process})
+
+    @property
+    def strikes_the_held(self) -> bool:
+        own = self.fault.own_process
+        return own is not None and self.trap is not None and self.trap.process == own
+
+    @property
+    def keeps_it_held(self) -> bool:
+        """Then the pause is the fault."""
+        return self.strikes_the_held and isinstance(self.fault, FreezeProcess)
 
     def plain(self) -> dict[str, Any]:
         return super().plain() | {"fault": self.fault.name} | self.fault.plain()
@@ -226,6 +280,7 @@ STEP_KINDS: dict[str, type[BaseStep]] = {
     "file": FileStep,
     "kubectl": KubectlStep,
     "shell": ShellStep,
+    "traffic": TrafficStep,
     "wait": WaitStep,
     "undo": UndoStep,
 }

@@ -347,6 +347,55 @@ class JournalLost(OfJournal):
     why: str
 
 
+class OfTraffic(Entry):
+    name: str
+
+    @property
+    def stream(self) -> Stream:
+        return "traffic", self.name
+
+
+class TrafficBegan(OfTraffic):
+    kind: Literal["traffic-began"] = "traffic-began"
+    node: str
+    every: float
+
+
+class Request(Record):
+    at: float  # when it was sent
+    seconds: float
+    failure: str = ""
+
+
+class RequestsRead(OfTraffic):
+    """Those that have ended since the last read, in order. With an `error`, no more will come."""
+
+    kind: Literal["requests"] = "requests"
+    requests: list[Request] = []
+    error: str = ""
+
+
+class OfTrap(Entry):
+    index: int
+    name: str
+
+    @property
+    def stream(self) -> Stream:
+        return "trap", self.name
+
+
+class TrapSet(OfTrap):
+    kind: Literal["trap-set"] = "trap-set"
+
+
+class TrapSprung(OfTrap):
+    """Written once the strike is over. The process got there at `hit`, and was `held` so long."""
+
+    kind: Literal["trap-sprung"] = "trap-sprung"
+    hit: float
+    held: float
+
+
 LeftoverKind = Literal[
     "process", "shim", "duplicate", "cgroup", "mount", "directory",
     "netns", "veth", "lease", "port", "drop-in", "profile",
@@ -387,7 +436,8 @@ ANY_ENTRY: TypeAdapter[Entry] = TypeAdapter(
         Began | Ended | StepBegan | StepEnded | Trouble | FaultBegan | FaultReport | Checked
         | KnownBug | ObjectSeen | WatchState | WatchCurrent | NodeAsked | FieldTyped | FieldRefused
         | ProcessesSeen | ShellSeen | JournalLine | JournalRead | JournalSilent | JournalLost
-        | CensusTaken | LeftBehind | Probed | LogFound | LogLine | LogsLost | LogsRead,
+        | CensusTaken | LeftBehind | Probed | LogFound | LogLine | LogsLost | LogsRead
+        | TrafficBegan | RequestsRead | TrapSet | TrapSprung,
         Field(discriminator="kind"),
     ]
 )  # fmt: skip

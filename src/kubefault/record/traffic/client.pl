@@ -55,7 +55,7 @@ sub on_connection {
     $request->{is_connecting} = 0;
     return end($request, "$!") if $! = unpack 'i', getsockopt $request->{socket}, SOL_SOCKET, SO_ERROR;
     return end($request, '') if $protocol eq 'tcp';
-    syswrite $request->{socket}, "GET $asked HTTP/1.0\r\nHost: $ENV{AUTHORITY}\r\n\r\n" or end($request, "$!");
+    syswrite $request->{socket}, "GET $asked HTTP/1.0\r\nHost: $ENV{HOST}:$port\r\n\r\n" or end($request, "$!");
 }
 
 sub on_data {

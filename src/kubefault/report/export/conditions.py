@@ -21,14 +21,17 @@ from kubefault.judge.conditions import (
     Not,
     ObjectIs,
     Ready,
+    Requests,
     Restarts,
     SameContainers,
     ShellCondition,
+    Struck,
     selection_of,
 )
-from kubefault.judge.history import History
+from kubefault.judge.history import History, TrafficBegan
 from kubefault.judge.paths import PodPath, without_role
 from kubefault.judge.probes import Probe
+from kubefault.judge.request_signal import MOST_LATENESS
 from kubefault.report.export.bash import code, command, identifier
 from kubefault.report.export.hindsight import COUNTED_KINDS, field_facts, uncounted_leftovers
 from kubefault.report.export.library import probe_file
@@ -111,6 +114,10 @@ class ConditionWriter:
                 return self._restarts(leaf, asking)
             case Logs():
                 return self._logs(leaf, asking)
+            case Requests():
+                return self._requests(leaf, asking)
+            case Struck():
+                return ["has_struck", leaf.struck]
             case Ready():
                 return [*self._objects(name, leaf.of_status, asking), "test", "is_rolled_out"]
             case ObjectIs():
@@ -193,6 +200,13 @@ class ConditionWriter:
         gaps = "allow" * asking.allow_gaps
         return ["pods_logged", asking.window, objects(leaf.pod), folders, gaps, *_given(options)]
 
+    def _requests(self, leaf: Requests, asking: Asking) -> list[object]:
+        self.notes[asking.window].add("note_uptimes")
+        every = [b.every for b in self._history.of(TrafficBegan) if b.name == leaf.requests]
+        limits = ["" if limit is None else limit for limit in (leaf.failed, leaf.outage)]
+        patience, gaps = max(every, default=0) + MOST_LATENESS, "allow" * asking.allow_gaps
+        return ["has_requests", asking.window, leaf.requests, *limits, patience, gaps]
+
     def _noted(self, window: str, what: str) -> list[str]:
         self.notes[window].add(f"note_{what}")
         return ["before", f"{code('$SEEN')}/{window}.{what}"]
@@ -205,6 +219,8 @@ def can_only_become(truth: bool, condition: BaseCondition) -> bool:
             return can_only_become(not truth, condition.not_)
         case AllOf(parts=parts) | AnyOf(parts=parts):
             return all(can_only_become(truth, part) for part in parts)
+        case Requests():
+            return not truth
         case Restarts(bounds=bounds):
             return bounds.at_most is None if truth else not bounds.at_least
     named = selection_of(condition)

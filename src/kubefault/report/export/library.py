@@ -4,13 +4,25 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
+from kubefault.faults import traps
 from kubefault.judge.conditions import CONDITION_KINDS
 from kubefault.judge.probes import Probe
-from kubefault.record import logs, processes, question
+from kubefault.record import logs, processes, question, traffic
 from kubefault.report.export.bash import pruned
 
 _HERE = Path(__file__).parent
-_SHELL = ("run", "setup", "phases", "checks", "conditions", "probes", "logs", "leftovers")
+_SHELL = (
+    "run",
+    "setup",
+    "phases",
+    "checks",
+    "conditions",
+    "probes",
+    "logs",
+    "leftovers",
+    "traffic",
+    "traps",
+)
 _PERL = (
     "main", "json", "values", "paths", "api", "objects", "rollouts", "claims", "processes",
     "answers", "folders", "logs",
@@ -35,6 +47,11 @@ class Library:
             "processes.sh": processes.SCRIPT,
             "question.sh": Path(question.__file__).with_suffix(".sh").read_text(),
             "logs.pl": logs.SCRIPT,
+            "traffic-address.sh": traffic.ADDRESS_SCRIPT,
+            "traffic-start.sh": traffic.START_SCRIPT,
+            "traffic-client.pl": traffic.CLIENT,
+            "trap.sh": pruned(traps.TRAP_SCRIPT, "await is_armed disarm let_go"),
+            "trap.pl": traps.TRAP_PROGRAM,
         }
         used = {name: text for name, text in files.items() if name in functions + judge}
         probes = [kind for kind in CONDITION_KINDS.values() if issubclass(kind, Probe)]

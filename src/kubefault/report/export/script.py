@@ -24,6 +24,7 @@ from kubefault.report.export.rounds import stoppable
 from kubefault.report.export.setup import Setup
 from kubefault.report.export.stock import StockLab
 from kubefault.report.export.templates import render
+from kubefault.report.export.traps import seconds_held, trap_lines, wait_for_strike
 from kubefault.report.export.windows import START, window_at
 from kubefault.report.steps import RanStep
 from kubefault.run.actions import manifests_of
@@ -39,6 +40,7 @@ from kubefault.scenario.steps import (
     KubectlStep,
     PodStep,
     ShellStep,
+    TrafficStep,
     UndoStep,
     WaitStep,
 )
@@ -101,13 +103,13 @@ class _Writer:
             for ran in self._steps
             if isinstance(ran.step, CheckStep | AssertStep) and ran.step.check in failed
         )
-        self._reboots = [
-            ran.index
+        self._history = history
+        # By the step at which the node that runs the script goes down, the step that says so.
+        self._reboots = {
+            wait_for_strike(ran, step, self._steps) if step.when else ran.index: ran
             for ran in self._steps
-            if isinstance(ran.step, FaultStep)
-            and ran.step.fault.reboots
-            and ran.step.node == FIRST_NODE
-        ]
+            if isinstance(step := ran.step, FaultStep) and _ends_the_script(step)
+        }
 
     def phases(self, setup: list[str]) -> list[str]:
         """Each but the last ends with a reboot of the node that the script runs on."""
@@ -130,8 +132,8 @@ class _Writer:
 
     def _paragraph(self, ran: RanStep) -> str:
         title = command("say", f"{ran.index + 1}. {ran.title}")
-        own = [*self._actions(ran), *self.checks.of_step[ran.index]]
-        if isinstance(ran.step, Action) and not ran.step.control and ran.index not in self._reboots:
+        own = [*self._actions(ran), *self.checks.of_step[ran.index], *self._reboot(ran.index)]
+        if isinstance(ran.step, Action) and not (ran.step.control or _has_own_stand_in(ran.step)):
             own = [f"if $CONTROL; then sleep {_seconds(ran)}; else", *(own or [":"]), "fi"]
         return "\n".join([title, *self.checks.opening(window_at(ran.index)), *own])
 
@@ -153,6 +155,11 @@ class _Writer:
             case CommandStep():
                 words = [step.command, *(f"{name}={value}" for name, value in step.env.items())]
                 yield command(*on(step.node), "attempt", step.within, *map(with_real_names, words))
+            case TrafficStep(traffic=options):
+                uid = _uid_on_node(options.from_) if options.from_ else ""
+                settings = [f"{k}={with_real_names(v)}" for k, v in options.environment.items()]
+                start = ["start_traffic", options.name, math.ceil(step.within), uid]
+                yield command(*on(step.node), *start, *settings)
             case IdleStep():
                 yield f"sleep {step.idle:.1f}"
             case FaultStep():
@@ -178,21 +185,34 @@ class _Writer:
                 f"step {ran.index + 1}: {step.fault.name} on {step.node} has no shell form: "
                 f"the script runs on {FIRST_NODE} and could not reach {step.node} to undo it"
             )
+        lines = ["$CONTROL || " * step.is_cause + ': >"$SEEN/clock-stepped"']
+        lines *= isinstance(step.fault, StepClock)
+        if not _ends_the_script(step):
+            verb = "reboot_and_wait" if step.fault.reboots else "inject"
+            lines.append(command(*on(step.runs_on), verb, *self._fault_words(ran, step)))
+        yield from trap_lines(ran.index + 1, step, self._layout, lines) if step.when else lines
+
+    def _reboot(self, index: int) -> Iterator[str]:
+        if (ran := self._reboots.get(index)) and isinstance(step := ran.step, FaultStep):
+            number, fault, idle, *variables = self._fault_words(ran, step)
+            if step.when and step.is_cause:
+                yield f"if $CONTROL; then sleep {idle} && at_trap {number} let_go; fi"
+                idle = 0
+            phase = sorted(self._reboots).index(index) + 2
+            yield command("reboot_into", phase, number, fault, idle, *variables)
+
+    def _fault_words(self, ran: RanStep, step: FaultStep) -> list[object]:
+        """Its number, its function, how long the control idles instead, and its variables."""
         body = fault_body(self._injected[ran.index])
         known = (name for name, other in self.faults.items() if other == body)
         name = next(known, None) or identifier(f"fault {step.fault.name}", self.faults)
         self.faults[name] = body
-        environment = step.fault.environment(
-            Target(self._layout, _uid_on_node, pod_path_on(step.node))
-        )
+        target = Target(self._layout, _uid_on_node, pod_path_on(step.node), step.node)
+        environment = step.fault.environment(target)
+        environment |= {"HELD_PID": code("$1")} if step.strikes_the_held else {}
         variables = [f"{key}={with_real_names(value)}" for key, value in environment.items()]
-        idle = _seconds(ran) if step.is_cause else "same"
-        verb: list[object] = [*on(step.node), "reboot_and_wait" if step.fault.reboots else "inject"]
-        if ran.index in self._reboots:
-            verb = ["reboot_into", self._reboots.index(ran.index) + 2]
-        if isinstance(step.fault, StepClock):
-            yield "$CONTROL || " * step.is_cause + ': >"$SEEN/clock-stepped"'
-        yield command(*verb, ran.index + 1, name, idle, *variables)
+        idle = seconds_held(self._history, ran.index, step) if step.when else _seconds(ran)
+        return [ran.index + 1, name, idle if step.is_cause else "same", *variables]
 
     def _undo(self, ran: RanStep, step: UndoStep) -> Iterator[str]:
         for earlier in reversed(self._steps[: ran.index]):
@@ -205,7 +225,17 @@ class _Writer:
                     raise InvalidInput(
                         f"step {ran.index + 1}: undoing {fault.name} has no shell form"
                     )
+                if earlier.step.when:
+                    yield f"disarm {earlier.index + 1} || cannot_tell 'the fault is unproven'"
                 yield f"undo {earlier.index + 1} || cannot_tell 'the undo failed'"
+
+
+def _ends_the_script(step: FaultStep) -> bool:
+    return step.fault.reboots and step.node == FIRST_NODE
+
+
+def _has_own_stand_in(step: Action) -> bool:
+    return isinstance(step, FaultStep) and (_ends_the_script(step) or step.when is not None)
 
 
 def _uid_on_node(pods: Selection) -> str:

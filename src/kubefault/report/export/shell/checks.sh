@@ -155,6 +155,7 @@ check() {
     *.bug) say "unknown: $1" && DOUBTS+=("$1") && MISSING+=("$1") ;;
     *) say "unknown: $1" && DOUBTS+=("$1") ;;
     esac
+    while compgen -G "$WORK/trap.*/striking" >/dev/null; do sleep 1; done
     for active in "$WORK"/fault.*/active; do
         [[ -e $active ]] || continue
         active=${active%/*}

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 
-from kubefault.report.page.lanes import checks, events, pods, steps, system
+from kubefault.report.page.lanes import checks, events, pods, steps, system, traffic
 from kubefault.report.page.lanes.shapes import Lane
 from kubefault.report.stored import StoredTrial
 
@@ -13,6 +13,7 @@ LANE_MAKERS: tuple[LaneMaker, ...] = (
     steps.step_lanes,
     steps.fault_lanes,
     checks.check_lanes,
+    traffic.traffic_lanes,
     pods.pod_lanes,
     pods.process_lanes,
     events.event_lanes,

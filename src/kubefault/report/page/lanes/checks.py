@@ -1,5 +1,6 @@
 """Each check over its window. It is red only from when it was violated."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from itertools import dropwhile
 
@@ -14,13 +15,17 @@ from kubefault.scenario.steps import CheckStep
 
 
 def check_lanes(trial: StoredTrial) -> Iterator[Lane]:
-    verdicts = {checked.name: checked for checked in trial.history.of(Checked)}
+    """The rounds of a check share its lane."""
+    verdicts = trial.history.of(Checked)
+    lanes: dict[str, list[Span]] = defaultdict(list)
     for ran in steps_of(trial.history):
         if isinstance(check := ran.step, CheckStep):
             spans = [Span(ran.began, ran.ended, "unknown", "no verdict", ran.detail)]
-            if check.check in verdicts:
-                spans = _spans(check, verdicts[check.check], trial.history)
-            yield Lane("checks", check.check, spans)
+            if checked := next((c for c in verdicts if c.name == check.check), None):
+                verdicts.remove(checked)
+                spans = _spans(check, checked, trial.history)
+            lanes[check.check] += spans
+    yield from (Lane("checks", name, spans) for name, spans in lanes.items())
 
 
 def _spans(check: CheckStep, checked: Checked, history: History) -> list[Span]:

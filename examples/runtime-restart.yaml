@@ -1,0 +1,11 @@
+kubefault: 1
+summary: No request fails across a restart of the container runtime.
+variants:
+  usual: {with: {mode: process}}
+  misconfigured:
+    with: {mode: control-group}
+    reproduces: {checks: [served], shows: {event: SandboxChanged}}
+steps:
+  - include: web.yaml
+  - {fault: restart-service, unit: runtime, kill_mode: <<mode>>}
+  - {check: served, always: {requests: shop, failed: 0}, for: 30s}

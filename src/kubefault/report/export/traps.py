@@ -1,0 +1,44 @@
+"""A fault with `when` as lines of a script. `shell/traps.sh` has what they call."""
+
+from collections.abc import Iterator, Sequence
+
+from kubefault.errors import InvalidInput
+from kubefault.judge.conditions import Struck
+from kubefault.judge.history import History, TrapSprung
+from kubefault.node.layout import Layout
+from kubefault.report.export.bash import command
+from kubefault.report.export.names import on, with_real_names
+from kubefault.report.steps import RanStep
+from kubefault.scenario.steps import FaultStep, WaitStep
+
+
+def seconds_held(history: History, index: int, step: FaultStep) -> float:
+    """For how long the control is to hold the process."""
+    held = next((sprung.held for sprung in history.of(TrapSprung) if sprung.index == index), 0)
+    return 0 if step.keeps_it_held else round(held, 1)
+
+
+def trap_lines(number: int, step: FaultStep, layout: Layout, strike: list[str]) -> Iterator[str]:
+    """With no `strike`, the process stays held until a later step acts."""
+    assert step.trap is not None
+    yield f"strike_{number}() {{"
+    yield from strike
+    if strike and not (step.keeps_it_held and step.setup):
+        yield "! $CONTROL || " * step.keeps_it_held + command("at_trap", number, "let_go")
+    yield command("struck", number, step.called)
+    if step.undo_after:
+        yield f"sleep {step.undo_after:g} && undo {number}"
+    yield "}"
+    variables = [f"{k}={with_real_names(v)}" for k, v in step.trap.environment(layout).items()]
+    yield command(*on(step.node), "set_trap", number, step.called, f"strike_{number}", *variables)
+
+
+def wait_for_strike(ran: RanStep, step: FaultStep, steps: Sequence[RanStep]) -> int:
+    """A reboot ends the script, which can therefore come only at a step that waits for it."""
+    for later in steps[ran.index :]:
+        if isinstance(later.step, WaitStep) and later.step.wait == Struck(struck=step.called):
+            return later.index
+    raise InvalidInput(
+        f"step {ran.index + 1}: {step.fault.name} with `when` has a shell form only if a step "
+        f"waits for it. Add `wait: {{struck: {step.called}}}`, and run the test again"
+    )
