@@ -7,7 +7,17 @@ import sys
 from collections.abc import Callable, Sequence
 from importlib.metadata import version
 
-from kubefault.cli import bisecting, choosing, exploring, labs, projects, reports, shrinking, upkeep
+from kubefault.cli import (
+    bisecting,
+    choosing,
+    exploring,
+    labs,
+    projects,
+    reports,
+    shrinking,
+    sweeping,
+    upkeep,
+)
 from kubefault.cli.doctor import doctor, doctor_options
 from kubefault.cli.faults import faults, faults_options
 from kubefault.errors import InvalidInput, KubefaultError
@@ -32,6 +42,7 @@ _COMMANDS: dict[Action, Options] = {
     bisecting.bisect: bisecting.bisect_options,
     shrinking.shrink: shrinking.shrink_options,
     exploring.explore: exploring.explore_options,
+    sweeping.sweep: sweeping.sweep_options,
     doctor: doctor_options,
     upkeep.gc: upkeep.gc_options,
 }

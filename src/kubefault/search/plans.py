@@ -13,13 +13,13 @@ from pydantic import BaseModel
 from kubefault.distros import known_distros
 from kubefault.errors import InvalidInput, unknown_word
 from kubefault.scenario.steps import FaultStep
+from kubefault.search import invariants
 from kubefault.search.draft import Data, Draft
 
 # Long, because shrinking takes the rest away, and a trial's cost is mostly that of its checks.
 _MOVES = range(3, 7)
 _TIMED_SHARE = 0.25
 _DWELL = {"name": "let the fault act", "shell": "sleep 15"}
-_READY = 'status.conditions[?(@.type=="Ready")].status'
 
 
 class Workload(BaseModel):
@@ -54,8 +54,6 @@ class Repertoire(BaseModel):
     workloads: dict[str, Workload]
     moments: dict[str, Workload]
     moves: list[Move]
-    opening: list[Data]
-    closing: list[Data]
     preparation: list[Data] = []
 
     @classmethod
@@ -123,11 +121,11 @@ class Repertoire(BaseModel):
                 parts.append(self.moments[moment])
                 yield from parts[-1].steps
             yield from move.steps
-        yield from self.opening
-        yield from _invariants_of([part.runs for part in parts if part.runs])
+        yield from invariants.node_works()
+        yield from invariants.pods_run([part.runs for part in parts if part.runs])
         for part in parts:
             yield from part.checks
-        yield from self.closing
+        yield from invariants.pods_go()
 
     def _with_another_move(self, plan: Plan, dice: random.Random) -> Plan:
         free = [name for name in self.moments if all(name != at for _, at in plan.moves)]
@@ -146,12 +144,3 @@ class Repertoire(BaseModel):
 
     def _with(self, moves: list[Move]) -> Self:
         return self.model_copy(update={"moves": moves})
-
-
-def _invariants_of(running: Sequence[Any]) -> Iterator[Data]:
-    ready = [{"object": pods, "field": _READY, "is": True} for pods in running]
-    on_the_node = [{"copies": pods, "at_least": 1} for pods in running]
-    # A container that was killed several times waits out its back-off, of up to 5 minutes.
-    yield {"check": "ready-and-running", "eventually": {"all": ready + on_the_node}, "within": "6m"}
-    once = [{"copies": pods, "at_most": 1} for pods in running]
-    yield {"check": "one-copy", "always": {"all": once}, "since": "step", "for": "10s"}

@@ -107,18 +107,3 @@ moves:
   - fault: {fault: stop-sandbox, pod: explored-writer}
     after: *writer-runs
   - fault: {fault: remove-controller, level: besteffort}
-
-# The invariants, before and after those about each workload. The first lets the node settle.
-opening:
-  - {pod: {name: explored-latecomer, wait: false}, within: 4m}
-  - check: a-new-pod-starts
-    eventually: {object: explored-latecomer, field: &ready 'status.conditions[?(@.type=="Ready")].status', is: true}
-    within: 4m
-  - check: node-is-ready
-    eventually: {object: node/node1, field: *ready, is: true}
-    within: 2m
-closing:
-  - kubectl: delete daemonsets,deployments,replicasets,statefulsets,jobs,pods --all --wait=false
-  - {check: deleted-pods-go, eventually: {gone: {selector: app}}, within: 2m}
-  # The kubelet collects dead containers once a minute.
-  - {check: nothing-is-left, eventually: {leftovers: none}, within: 150s}

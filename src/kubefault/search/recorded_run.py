@@ -9,6 +9,7 @@ from kubefault.report.running_report import RunningReport
 from kubefault.run.plan import Checkpoint, Plan
 from kubefault.run.results import AttemptResult, Identity
 from kubefault.run.runner import Attempts, Job, Runner
+from kubefault.run.take import Play
 from kubefault.scenario.model import Scenario
 
 
@@ -24,9 +25,9 @@ class RecordedRun:
         self._results: list[AttemptResult] = []
         self._report = RunningReport(self.folder)
 
-    def conclude(self, job: Job, further_pairs: int) -> AttemptResult:
+    def conclude(self, job: Job, further_pairs: int, play: Play | None = None) -> AttemptResult:
         with closing(Attempts(self.runner, job)) as attempts:
-            return attempts.conclude(further_pairs)
+            return attempts.conclude(further_pairs, new_play=(lambda: play) if play else None)
 
     def screen(self, job: Job, start: Checkpoint | None) -> AttemptResult:
         with closing(Attempts(self.runner, job)) as attempts:
