@@ -104,6 +104,8 @@ class _Census:
             if volume := re.search(r"/kubelet/pods/([^/]+)/", point):
                 if volume[1] not in self._live_pods:
                     yield "mount", point, volume[1]
+            elif "/kubernetes.io/csi/" in point:
+                continue  # its hash is no container's ID
             elif (container := CONTAINER_ID.search(point)) and container[0] not in self._live:
                 yield "mount", point, self._pod_of.get(container[0], "")
 
