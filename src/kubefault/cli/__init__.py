@@ -6,10 +6,14 @@ import os
 import sys
 from collections.abc import Callable, Sequence
 from importlib.metadata import version
+from typing import NoReturn
 
 from kubefault.cli import bisecting, choosing, exploring, labs, projects, reports, shrinking, upkeep
 from kubefault.cli.doctor import doctor, doctor_options
 from kubefault.cli.faults import faults, faults_options
+from kubefault.cli.rechecking import recheck, recheck_options
+from kubefault.cli.settings import project_settings
+from kubefault.cli.validating import validate, validate_options
 from kubefault.errors import InvalidInput, KubefaultError
 from kubefault.host.bundled import SCENARIOS
 from kubefault.lab.flags import SETTINGS, flag_of
@@ -21,7 +25,8 @@ Options = Callable[[argparse.ArgumentParser], None]
 # A command has its function's name, and its docstring as help.
 _COMMANDS: dict[Action, Options] = {
     projects.init: projects.init_options,
-    projects.validate: projects.validate_options,
+    validate: validate_options,
+    recheck: recheck_options,
     projects.schema: lambda _: None,
     faults: faults_options,
     labs.up: choosing.lab_options,
@@ -40,13 +45,12 @@ _COMMANDS: dict[Action, Options] = {
 def main(arguments: Sequence[str] | None = None) -> int:
     parser = _parser()
     known, rest = parser.parse_known_args(arguments)
-    if known.command == "run":
-        command = [sys.executable, "-m", "pytest", str(SCENARIOS), "--rootdir=.", *rest]
-        os.execv(sys.executable, command)
-    options = parser.parse_args(arguments)
+    options = known if known.command == "run" else parser.parse_args(arguments)
     log.setLevel(logging.INFO)
     log.addHandler(progress := logging.StreamHandler())
     try:
+        if options.command == "run":
+            _run(rest)
         options.action(options)
     except KubefaultError as error:
         print(f"kubefault: {error}", file=sys.stderr)
@@ -56,6 +60,15 @@ def main(arguments: Sequence[str] | None = None) -> int:
     finally:
         log.removeHandler(progress)
     return 0
+
+
+def _run(arguments: Sequence[str]) -> NoReturn:
+    """pytest looks for an ini file above the bundled scenarios, where the project's is not."""
+    has_own_file = any(word.startswith(("-c", "--config-file")) for word in arguments)
+    settings = {} if has_own_file else project_settings()
+    defaults = [f"--override-ini=lab_{name}={value}" for name, value in settings.items()]
+    pytest = [sys.executable, "-m", "pytest", str(SCENARIOS), "--rootdir=."]
+    os.execv(sys.executable, [*pytest, *defaults, *arguments])
 
 
 def _parser() -> argparse.ArgumentParser:

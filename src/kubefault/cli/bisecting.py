@@ -8,6 +8,7 @@ from pathlib import Path
 
 from kubefault.cli.choosing import (
     asked_settings,
+    chosen_reports,
     chosen_variant,
     repeat_option,
     scenario_options,
@@ -49,7 +50,7 @@ def bisect(options: Namespace) -> None:
     if len(releases := releases_for(lab, setting, oldest, newest)) < 2:
         raise InvalidInput(f"{versions} has fewer than two releases that are to be had")
     log.info("bisecting over %s", ", ".join(releases))
-    recorded = RecordedRun(options.reports)
+    recorded = RecordedRun(chosen_reports(options))
     prose = sys.stderr if options.json else sys.stdout
 
     def run(release: str) -> Verdict:

@@ -1,27 +1,30 @@
 """The flags that several commands share: a lab, a variant, the folder for runs."""
 
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 
-import pytest
 from pydantic import ValidationError
 
+from kubefault.cli.settings import project_reports, project_settings
 from kubefault.errors import InvalidInput, unknown_word
 from kubefault.lab.flags import SETTINGS, checked, flag_of
 from kubefault.lab.placement import placements
 from kubefault.lab.spec import LabSpec
+from kubefault.progress import log
 from kubefault.scenario.model import Scenario
 from kubefault.scenario.requirements import Requirements
 from kubefault.schema import first_problem
 
-REPORTS = Path("reports")
-
 
 def reports_option(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "--reports", type=Path, default=REPORTS, help="the folder for runs (reports)"
+        "--reports", type=Path, help="the folder for runs (lab_reports, or reports)"
     )
+
+
+def chosen_reports(options: Namespace) -> Path:
+    return Path(options.reports or project_reports())
 
 
 def scenario_options(parser: ArgumentParser) -> None:
@@ -64,19 +67,16 @@ def setting_options(parser: ArgumentParser, names: Iterable[str]) -> None:
         parser.add_argument(f"--{flag_of(name)}", f"--lab-{flag_of(name)}", help=SETTINGS[name])
 
 
-def asked_settings(options: Namespace, names: Iterable[str]) -> dict[str, str]:
-    asked = {name: value for name in names if (value := getattr(options, name))}
-    return checked(asked if "setup" in asked else asked | _setup_of_the_project())
-
-
-def _setup_of_the_project() -> dict[str, str]:
-    """As pytest would find it from here: a search on a stock node would answer another question."""
-    try:
-        config = pytest.Config.fromdictargs({}, ["--noconftest", "--capture=no", "-o", "addopts="])
-    except pytest.UsageError as error:
-        raise InvalidInput(str(error)) from None
-    file = config.getini("lab_setup")
-    return {"setup": str(config.rootpath / Path(file).expanduser())} if file else {}
+def asked_settings(options: Namespace, names: Collection[str]) -> dict[str, str]:
+    """The flags, and else the project's settings: another lab would answer another question."""
+    flags = {name: value for name in names if (value := getattr(options, name))}
+    defaults = {n: v for n, v in project_settings().items() if n in names and n not in flags}
+    for name in sorted(defaults.keys() & {"kubernetes", "runtime"}):
+        first, _, others = defaults[name].partition(",")
+        if others:
+            log.info("lab_%s lists several versions; this is for the first, %s", name, first)
+            defaults[name] = first
+    return checked(defaults | flags)
 
 
 def lab_options(parser: ArgumentParser) -> None:

@@ -8,7 +8,7 @@ from pathlib import Path
 from kubefault.checkup.attachment import write_attachment
 from kubefault.checkup.examination import Examination
 from kubefault.checkup.stages import go_through, table
-from kubefault.cli.choosing import chosen_lab, lab_options, reports_option
+from kubefault.cli.choosing import chosen_lab, chosen_reports, lab_options, reports_option
 from kubefault.errors import LabError
 from kubefault.lab.needs import all_needs_of, obstacles
 from kubefault.lab.spec import LabSpec
@@ -28,7 +28,7 @@ def doctor(options: Namespace) -> None:
     spec = chosen_lab(options)
     print(f"{spec.label} under {spec.provider}:", flush=True)
     if options.deep:
-        _examine(spec, options.reports)
+        _examine(spec, chosen_reports(options))
     else:
         _list_needs(spec)
 

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from kubefault.cli.choosing import (
     asked_settings,
+    chosen_reports,
     chosen_variant,
     the_one_lab,
 )
@@ -33,6 +34,7 @@ from kubefault.search.plans import Repertoire
 from kubefault.search.recorded_run import RecordedRun
 from kubefault.search.shrink import Shrinker
 from kubefault.search.symptoms import Trials
+from kubefault.search.viable_trials import ViableTrials
 
 
 def explore_options(parser: ArgumentParser) -> None:
@@ -54,7 +56,7 @@ def explore(options: Namespace) -> None:
     repertoire, lab = _search_space(options, asked)
     seed = secrets.randbelow(10**6) if options.seed is None else options.seed
     log.info("exploring with --seed %d", seed)
-    recorded = RecordedRun(options.reports)
+    recorded = RecordedRun(chosen_reports(options))
     trials = LabTrials(recorded, "explored", asked)
     search = Exploration(trials, repertoire, lab, seed)
     try:
@@ -90,7 +92,9 @@ def _search_space(options: Namespace, asked: Mapping[str, str]) -> tuple[Reperto
 
 def _report(finding: Discovery, trials: Trials, has_time: Callable[[], bool], file: Path) -> None:
     check, evidence = next(iter(finding.seen.evidence.items()))
-    shrinker = Shrinker(trials, finding.draft, finding.seen, check, is_flaky=finding.is_flaky)
+    shrinker = Shrinker(
+        ViableTrials(trials), finding.draft, finding.seen, check, is_flaky=finding.is_flaky
+    )
     save_each_improvement(shrinker, has_time, file)
     alike = lookalikes(StoredTrial(finding.seen.folder), shrinker.best)
     print(f"{file}\n  {check}: {evidence}\n  after {', '.join(shrinker.best.faults)}")

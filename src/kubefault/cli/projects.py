@@ -1,4 +1,4 @@
-"""`kubefault init`, `validate` and `schema`: writing scenarios, with no VM."""
+"""`kubefault init` and `schema`: writing scenarios, with no VM."""
 
 import json
 from argparse import ArgumentParser, Namespace
@@ -6,7 +6,6 @@ from pathlib import Path
 
 from kubefault.errors import InvalidInput
 from kubefault.scenario.json_schema import json_schema
-from kubefault.scenario.loader import load
 
 _STARTER = Path(__file__).with_name("starter")
 
@@ -28,26 +27,6 @@ def init(options: Namespace) -> None:
     except OSError as error:
         raise InvalidInput(f"cannot write to {options.folder}: {error.strerror}") from error
     print(f"wrote {', '.join(files)}; run `pytest` in {options.folder.resolve()}")
-
-
-def validate_options(parser: ArgumentParser) -> None:
-    parser.add_argument("files", nargs="+", type=Path, metavar="FILE")
-
-
-def validate(options: Namespace) -> None:
-    """check scenario files"""
-    problems = []
-    for file in options.files:
-        try:
-            count = len(load(file))
-        except InvalidInput as error:
-            problems.append(str(error))
-        else:
-            print(f"{file}: valid, {count} test{'s' * (count > 1)}")
-    if problems:
-        raise InvalidInput(
-            "\n".join([f"{len(problems)} of {len(options.files)} not valid", *problems])
-        )
 
 
 def schema(_: Namespace) -> None:

@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from kubefault.cli.choosing import REPORTS
+from kubefault.cli.settings import project_reports
 from kubefault.errors import InvalidInput
 from kubefault.report.changes import changes
 from kubefault.report.export import export_test, violation_at
@@ -24,7 +24,7 @@ def report_options(parser: ArgumentParser) -> None:
 
 def report(options: Namespace) -> None:
     """write one page about stored runs"""
-    runs = find_runs(options.runs or [REPORTS / "latest"])
+    runs = find_runs(options.runs or [project_reports() / "latest"])
     tests = _tests_in(runs)
     changed = changes(_tests_in(find_runs([options.since])), tests) if options.since else None
     target = options.out or (runs[0] if len(runs) == 1 else Path()) / "index.html"
@@ -47,7 +47,6 @@ def export_options(parser: ArgumentParser) -> None:
         "test",
         nargs="?",
         type=Path,
-        default=REPORTS,
         help="RUN_FOLDER/TEST; or a folder of runs, for its latest violation (reports)",
     )
     parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="a new folder")
@@ -61,7 +60,7 @@ def export_options(parser: ArgumentParser) -> None:
 
 def export(options: Namespace) -> None:
     """write a reproducer and a bug report that need no kubefault"""
-    test = violation_at(options.test)
+    test = violation_at(options.test or project_reports())
     archive = export_test(test, options.out, options.form)
     print(f"exported {test.result['id']} to {options.out} and {archive}")
 

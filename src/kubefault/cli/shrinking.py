@@ -6,6 +6,7 @@ from pathlib import Path
 
 from kubefault.cli.choosing import (
     asked_settings,
+    chosen_reports,
     chosen_variant,
     repeat_option,
 )
@@ -24,6 +25,7 @@ from kubefault.search.flakiness import HOLDS_IF_FLAKY, is_race
 from kubefault.search.lab_trials import LabTrials
 from kubefault.search.recorded_run import RecordedRun
 from kubefault.search.shrink import NothingToShrink, Shrinker, first_violation
+from kubefault.search.viable_trials import ViableTrials
 
 
 def shrink_options(parser: ArgumentParser) -> None:
@@ -45,14 +47,14 @@ def shrink(options: Namespace) -> None:
     if options.out.exists() or not options.out.parent.is_dir():
         raise InvalidInput(f"--out {options.out} should be a new file in a folder that exists")
 
-    recorded = RecordedRun(options.reports)
+    recorded = RecordedRun(chosen_reports(options))
     with closing(LabTrials(recorded, options.scenario.stem, asked)) as trials:
         seen, was_missed = first_violation(trials.confirm, draft, options.repeat or HOLDS_IF_FLAKY)
         if (check := options.check or next(iter(seen.evidence))) not in seen.evidence:
             raise NothingToShrink(f"{check} did not fail; {', '.join(seen.evidence)} did")
         is_flaky = was_missed or is_race(scenario)
         shrinker = Shrinker(
-            trials, draft, seen, check, is_flaky=is_flaky, tries=options.repeat or 0
+            ViableTrials(trials), draft, seen, check, is_flaky=is_flaky, tries=options.repeat or 0
         )
         save_each_improvement(shrinker, has_time, options.out)
     log.info("run folder: %s", recorded.folder.path)

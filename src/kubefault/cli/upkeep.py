@@ -5,7 +5,7 @@ import time
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from kubefault.cli.choosing import reports_option
+from kubefault.cli.choosing import chosen_reports, reports_option
 from kubefault.errors import InvalidInput
 from kubefault.host import eviction
 from kubefault.host.cache import cache_root
@@ -28,10 +28,11 @@ def gc(options: Namespace) -> None:
     """show the cache, and free what has not been used lately, and old runs"""
     if not options.older_than >= 0:
         raise InvalidInput("--older-than is a number of days, 0 or more")
+    reports = chosen_reports(options)
     cutoff = time.time() - options.older_than * _DAY
     try:
         freed = _sweep_cache(cutoff, options.dry_run)
-        for run in runs_before(options.reports, cutoff):
+        for run in runs_before(reports, cutoff):
             freed += (size := _size(run))
             if not options.dry_run:
                 shutil.rmtree(run)
