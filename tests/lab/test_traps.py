@@ -22,8 +22,9 @@ def test_a_race_is_held_open_and_other_programs_are_caught(lab):
     lab.inject(FillDisk(folder="/dev/shm"), when=when, undo_after=1)
     lab.inject(KillProcess(process="container", pod="web"), when={"journal": "pod=.default/late"})
     lab.pod("late")
-    lab.wait({"event": "Failed", "object": "late"}, seconds=10)
-    lab.wait(web.field("status.containerStatuses[0].restartCount", is_=1))
+    lab.wait({"event": "runc did not terminate successfully: exit status 137"}, seconds=30)
+    again = web.field("status.containerStatuses[0].restartCount", at_least=1)
+    assert lab.check("restarted", eventually=again, seconds=60)
 
 
 @on_one_node

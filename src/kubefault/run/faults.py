@@ -1,11 +1,12 @@
 """The faults of one trial: those that are injected at once, and those that lie in wait."""
 
+import math
 import time
 from collections.abc import Callable
 from contextlib import suppress
 
 from kubefault.errors import StepFailed
-from kubefault.judge.history import Checked, FaultBegan, FaultReport, FaultState, History
+from kubefault.judge.history import Checked, FaultBegan, FaultReport, FaultState, History, StepBegan
 from kubefault.lab.ambush import Ambush
 from kubefault.lab.cluster import Cluster
 from kubefault.lab.injection import Injection
@@ -90,13 +91,18 @@ class Faults:
     def finish(self) -> None:
         """Gather the last proofs, and undo what is still active."""
         self.disarm()
-        looked_until = max((c.window.until for c in self._history.of(Checked)), default=None)
         for step, injection in reversed(self._injections):
             injection.seek_witness()
-            if step.when and looked_until is not None and looked_until < injection.acted_at:
+            if step.when and self._looked_until() < injection.acted_at:
                 self._report(injection.index, "lapsed", "it struck only after the last check")
             with suppress(StepFailed):  # on record; the other faults are still undone
                 injection.undo()
+
+    def _looked_until(self) -> float:
+        """An `assert` that holds is not on record, but the command that it is about is."""
+        checks = [check.window.until for check in self._history.of(Checked)]
+        commands = [began.at for began in self._history.of(StepBegan) if "command" in began.step]
+        return max(checks + commands, default=math.inf)
 
     def _ambush(self, step: FaultStep | IdleStep, index: int) -> Ambush:
         assert step.trap is not None
