@@ -31,7 +31,7 @@ landed() {
 
 undo() {
     ! systemctl is-active --quiet "$(load_unit)" || systemctl stop "$(load_unit)"
-    [[ -z ${FOLDER:-} ]] || rm -rf -- "$FOLDER/.$(load_unit)"
+    [[ -z ${FOLDER:-} ]] || rm -rf -- "$FOLDER/.kubefault-load-${STATE##*[/.]}"
 }
 
 load_unit() {
@@ -40,10 +40,10 @@ load_unit() {
 
 # A process's counters take in those of its children that have ended.
 work_done() {
-    local workers
+    local counters
     if [[ -n ${FOLDER:-} ]]; then
-        mapfile -t workers < <(pgrep --parent "$(unit_property "$(load_unit)" MainPID)" | sed 's|.*|/proc/&/io|')
-        awk '$1 == "write_bytes:" {sum += $2} END {printf "%.0f", sum}' /dev/null "${workers[@]}"
+        mapfile -t counters < <(pgrep --parent "$(unit_property "$(load_unit)" MainPID)" | sed 's|.*|/proc/&/io|')
+        awk '$1 == "write_bytes:" {sum += $2} END {printf "%.0f", sum}' /dev/null "${counters[@]}"
     else
         unit_property "$(load_unit)" CPUUsageNSec
     fi

@@ -19,9 +19,9 @@ inject() {
 }
 
 landed() {
-    local state
-    state=$(about_the_pod 'there {.metadata.deletionTimestamp}') || exit 2
-    case $state in
+    local seen
+    seen=$(about_the_pod 'there {.metadata.deletionTimestamp}') || exit 2
+    case $seen in
     '') echo "$(<"$STATE/name") is gone" ;;
     'there ') echo "$(<"$STATE/name") is not being deleted" && return 1 ;;
     *) echo "$(<"$STATE/name") is Terminating" ;;

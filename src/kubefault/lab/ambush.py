@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from kubefault.errors import KubefaultError, LabError, StepFailed
 from kubefault.faults.traps import TRAP_PROGRAM, TRAP_SCRIPT, When
-from kubefault.judge.history import FaultReport, History, TrapSet, TrapSprung
+from kubefault.judge.history import History, TrapSet, TrapSprung
 from kubefault.node.channel import Completed
 from kubefault.node.node import Node
 from kubefault.progress import log
@@ -91,7 +91,6 @@ class Ambush:
         hit = self._history.now()
         note = f"{self.when}" + f", and pid {pid} is held" * bool(pid)
         log.info("%5.0f s  %s: %s", hit, self.name, note)
-        self._history.add(FaultReport(at=hit, index=self.index, state="note", detail=note))
         try:
             held = strike(pid) - hit
         finally:
@@ -99,7 +98,9 @@ class Ambush:
                 with suppress(LabError):  # which the strike has met too, or the next step will
                     self._run("let_go")
         now = self._history.now()
-        self.sprung = TrapSprung(at=now, index=self.index, name=self.name, hit=hit, held=held)
+        self.sprung = TrapSprung(
+            at=now, index=self.index, name=self.name, hit=hit, held=held, detail=note
+        )
         self._history.add(self.sprung)
 
     def _run(self, phase: str, seconds: float = 60) -> Completed:

@@ -394,6 +394,7 @@ class TrapSprung(OfTrap):
     kind: Literal["trap-sprung"] = "trap-sprung"
     hit: float
     held: float
+    detail: str
 
 
 LeftoverKind = Literal[

@@ -10,7 +10,15 @@ from datetime import datetime
 from itertools import accumulate
 from typing import NamedTuple
 
-from kubefault.judge.history import Began, Checked, FaultBegan, FaultReport, History, Trouble
+from kubefault.judge.history import (
+    Began,
+    Checked,
+    FaultBegan,
+    FaultReport,
+    History,
+    TrapSprung,
+    Trouble,
+)
 from kubefault.report.events import events_of
 from kubefault.report.journal import split_stamp
 from kubefault.report.page.lanes.shapes import length_of
@@ -59,6 +67,7 @@ def _step_lines(history: History) -> Iterator[LogLine]:
     faults = {fault.index: fault.name for fault in history.of(FaultBegan)}
     said = [(ran.began, ran.title) for ran in steps_of(history)]
     said += [(r.at, f"{faults[r.index]}: {r.state}: {r.detail}") for r in history.of(FaultReport)]
+    said += [(sprung.hit, sprung.detail) for sprung in history.of(TrapSprung)]
     said += [(c.at, f"{c.name}: {c.verdict}: {c.evidence}") for c in history.of(Checked)]
     said += [(trouble.at, trouble.message) for trouble in history.of(Trouble)]
     return (LogLine(at, True, text.removesuffix(": ")) for at, text in said)

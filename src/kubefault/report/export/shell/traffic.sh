@@ -58,7 +58,7 @@ requests_so_far() {
     local now deadline=$((SECONDS + 60))
     read -r now _ </proc/uptime
     until tail -n 1 "$1" | awk -v now="$now" '{ is_late = $1 >= now } END { exit !is_late }'; do
-        [[ -e /proc/$(<"$1.pid") ]] && ((SECONDS < deadline)) || { cat "$1" && return 1; }
+        if [[ ! -e /proc/$(<"$1.pid") ]] || ((SECONDS > deadline)); then cat "$1"; return 1; fi
         sleep 0.5
     done 2>/dev/null
     cat "$1"

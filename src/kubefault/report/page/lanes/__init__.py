@@ -11,6 +11,7 @@ LaneMaker = Callable[[StoredTrial], Iterable[Lane]]
 # From the top of the timeline to its foot.
 LANE_MAKERS: tuple[LaneMaker, ...] = (
     steps.step_lanes,
+    steps.trap_lanes,
     steps.fault_lanes,
     checks.check_lanes,
     traffic.traffic_lanes,

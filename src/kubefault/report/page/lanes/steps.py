@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from kubefault.judge.history import FaultReport
+from kubefault.judge.history import FaultReport, TrapSet, TrapSprung
 from kubefault.judge.proofs import faults_of
 from kubefault.report.page.lanes.shapes import Lane, Span, length_of, moment
 from kubefault.report.steps import steps_of
@@ -30,3 +30,14 @@ def fault_lanes(trial: StoredTrial) -> Iterator[Lane]:
             spans.append(Span(landed, times.get("undone", end), "active", "in place"))
         spans += [moment(r.at, "moment", r.state, r.detail) for r in reports if r.state != "landed"]
         yield Lane("faults", f"{began.name}, {began.node}", spans)
+
+
+def trap_lanes(trial: StoredTrial) -> Iterator[Lane]:
+    history = trial.history
+    sprung = {each.index: each for each in history.of(TrapSprung)}
+    for trap in history.of(TrapSet):
+        spans = [Span(trap.at, length_of(history), "unknown", "never sprung")]
+        if strike := sprung.get(trap.index):
+            held = Span(strike.hit, strike.hit + strike.held, "fault", "held", strike.detail)
+            spans = [Span(trap.at, strike.hit, "done", "armed"), held]
+        yield Lane("traps", trap.name, spans)
