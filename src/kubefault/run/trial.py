@@ -175,6 +175,7 @@ class Trial:
                 settings=snapshot.spec.departures,
                 setup=snapshot.setup,
                 setup_library=snapshot.spec.parts.library if snapshot.setup else "",
+                caveats=[text for step in snapshot.spec.steps for text in step.caveats],
                 slowness=self._slowness,
             )
         )

@@ -57,6 +57,8 @@ class Began(Entry):
     """Those of the scenario's `lab:` that change a node. None where they were not recorded."""
     setup: list[SetupRan] | None = None
     setup_library: str = ""
+    caveats: list[str] = []
+    """What a reader of a report must know about its set-up."""
     slowness: float = 1
     """What the deadlines of its steps were multiplied by."""
 

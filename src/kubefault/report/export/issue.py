@@ -72,6 +72,7 @@ def issue_text(
         own_form or known_forms()[form or _DEFAULT_FORM],
         distro=stock.distro,
         nodes=stock.nodes,
+        lab_caveats=began.caveats,
         has_setup=bool(began.setup),
         result=result,
         lab=began.lab,
