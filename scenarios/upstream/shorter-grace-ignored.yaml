@@ -5,10 +5,12 @@ marks: [upstream, eviction]
 lab: {distro: kubeadm}
 reproduces:
   checks: [stopped]
+  # The API has the shorter period, and the runtime has been told only of the longer one.
   shows:
     all:
-      - {object: slow, field: metadata.deletionGracePeriodSeconds, is: 600}
-      - {event: Killing, object: pod/slow}
+      - {object: slow, field: metadata.deletionGracePeriodSeconds, is: 2}
+      - {journal: StopContainer .* with timeout 600, unit: runtime}
+      - {not: {journal: "StopContainer .* with timeout 2 ", unit: runtime}}
 steps:
   - pod: {name: slow, spec: {terminationGracePeriodSeconds: 600}}
   - {fault: evict, pod: slow}
