@@ -12,14 +12,12 @@ import pytest
 from kubefault.host.bundled import SCENARIOS
 from kubefault.plugin.options import add_options, has_lab_settings, lab_settings, own_binaries
 from kubefault.plugin.reporting import (
-    ADDRESS,
     CASE_PARAMETER,
     LAB_TEST,
     RESULTS,
     Reporter,
     junit_properties,
 )
-from kubefault.plugin.sources import address_of
 from kubefault.plugin.workers import labs_that_fit
 from kubefault.scenario.sniff import SUFFIXES, is_scenario
 
@@ -71,7 +69,7 @@ def pytest_itemcollected(item: pytest.Item) -> None:
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_protocol(item: pytest.Item) -> Generator[None, object, object]:
     test = item.stash.get(LAB_TEST, None)
-    with test.running(address_of(item)) if test else nullcontext():
+    with test.running() if test else nullcontext():
         return (yield)
 
 
@@ -102,7 +100,6 @@ def pytest_runtest_makereport(
     if (test := item.stash.get(LAB_TEST, None)) is not None:
         # An attribute of the report, because that is what xdist carries to the controller.
         setattr(report, RESULTS, results := test.results_for(call, report))
-        setattr(report, ADDRESS, address_of(item))
         if results and "kept" in results[-1]:
             item.session.shouldfail = "stopping, because a lab was kept"
         if results:

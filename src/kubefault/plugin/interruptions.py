@@ -13,16 +13,15 @@ if TYPE_CHECKING:
     from kubefault.run.results import AttemptResult
 
 
-def leave_results(run: Path, address: str, results: Sequence["AttemptResult"]) -> None:
+def leave_results(run: Path, results: Sequence["AttemptResult"]) -> None:
     """The last of them is the attempt that was interrupted."""
     *earlier, last = results
     staged = run / f".interrupted-{os.getpid()}"
-    staged.write_text(json.dumps([address, [*earlier, {**last, "interrupted": True}]]))
+    staged.write_text(json.dumps([*earlier, {**last, "interrupted": True}]))
     staged.replace(staged.with_suffix(".json"))
 
 
-def collect_results(run: Path) -> Iterator[tuple[str, list["AttemptResult"]]]:
+def collect_results(run: Path) -> Iterator[list["AttemptResult"]]:
     for file in sorted(run.glob(".interrupted-*.json")):
-        address, results = json.loads(file.read_bytes())
-        yield address, results
+        yield json.loads(file.read_bytes())
         file.unlink()

@@ -35,6 +35,13 @@ def add_options(parser: pytest.Parser) -> None:
         "--lab-expect-fixed", action="store_true", help="ignore `reproduces`: a known bug fails"
     )
     group.addoption(
+        "--lab-resume",
+        nargs="?",
+        const="",
+        metavar="RUN",
+        help="go on with the latest run, or this one, without the tests that have a verdict there",
+    )
+    group.addoption(
         "--lab-keep", action="store_true", help="stop at a failed test, and leave its lab running"
     )
 

@@ -6,6 +6,7 @@ from functools import cache, partial
 import pytest
 from pydantic import Field, ValidationError
 
+from kubefault.host.digests import file_sha256
 from kubefault.node.host import testinfra_host
 from kubefault.plugin.reporting import CASE_PARAMETER, LAB_TEST
 from kubefault.plugin.running import Case, LabTest, cases, fail_unless_passed
@@ -50,7 +51,8 @@ def adopt(item: pytest.Item) -> None:
     identity = Identity(
         item.originalname, variant or None, case.spec, summary, source=source_of(item)
     )
-    item.stash[LAB_TEST] = LabTest(item.config, Job(identity, Plan(known_bugs=case.known_bugs)))
+    job = Job(identity, Plan(known_bugs=case.known_bugs))
+    item.stash[LAB_TEST] = LabTest(item, job, code=file_sha256(item.path))
     if item.callspec.params.get("host", False) is None:
         item.callspec.params["host"] = testinfra_host(cache(lab_of(item).node))
 

@@ -13,6 +13,13 @@ import pytest
 from kubefault.errors import InvalidInput
 from kubefault.plugin.interruptions import collect_results
 from kubefault.plugin.options import reports_folder
+from kubefault.plugin.resuming import (
+    earlier_results,
+    fingerprints_of,
+    folder_to_resume,
+    not_replaced,
+)
+from kubefault.plugin.sources import name_of
 from kubefault.progress import log
 from kubefault.report.run_folder import RunFolder, new_run_id
 
@@ -24,7 +31,6 @@ if TYPE_CHECKING:
 LAB_TEST: "pytest.StashKey[LabTest]" = pytest.StashKey()
 CASE_PARAMETER = "_kubefault_case"
 RESULTS = "kubefault_results"
-ADDRESS = "kubefault_address"
 
 # What `git bisect run` takes for "this commit cannot be tested".
 CANNOT_TELL = 125
@@ -62,14 +68,24 @@ class Reporter:
 
     def __init__(self, config: pytest.Config) -> None:
         self._config = config
-        self._worker: dict[str, str] = getattr(config, "workerinput", {})
-        self._run_id = self._worker.get("kubefault_run") or new_run_id()
-        self.folder = RunFolder(reports_folder(config), self._run_id)
-        self._results: list[AttemptResult] = []
-        self._addresses: list[str] = []  # one for each result
+        self._worker: dict[str, Any] = getattr(config, "workerinput", {})
+        self._earlier: list[AttemptResult] = []  # those of a resumed run that still stand
+        self._own: list[AttemptResult] = []
+        self._results: list[AttemptResult] = []  # both, with repeats judged together
         self._report: RunningReport | None = None
-        # Of each failure that pytest counts, the position of its result, if it has one.
-        self._failures: list[int | None] = []
+        self._failed_otherwise = False  # something that is no lab test's verdict
+        if handed := self._worker.get("kubefault_run"):
+            reports, run_id, self._done = handed
+            self.folder = RunFolder(Path(reports), run_id)
+            return
+        resumed = folder_to_resume(config)
+        self.folder = resumed or RunFolder(reports_folder(config), new_run_id())
+        config.add_cleanup(self.folder.release)
+        if resumed:
+            if not resumed.claim():
+                raise pytest.UsageError(f"--lab-resume: {resumed.path} is still running")
+            self._results = self._earlier = earlier_results(resumed.path)
+        self._done = fingerprints_of(self._earlier)
 
     @contextmanager
     def showing_progress(self) -> Iterator[None]:
@@ -93,29 +109,46 @@ class Reporter:
 
     def create_folder(self) -> Path:
         try:
-            return self.folder.create()
+            path = self.folder.create()
         except InvalidInput as error:
             pytest.exit(
                 f"{error}; choose another folder with --lab-reports", pytest.ExitCode.USAGE_ERROR
             )
+        if not self._worker:
+            self.folder.claim()
+        return path
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_configure_node(self, node: Any) -> None:
-        node.workerinput["kubefault_run"] = self._run_id
+        # A worker does not read the summary: one that starts late must collect the same tests.
+        run = self.folder.path
+        node.workerinput["kubefault_run"] = [str(run.parent.parent), run.name, self._done]
+
+    @pytest.hookimpl(trylast=True)
+    def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
+        if done := {item: None for item in items if self._is_done(item)}:
+            self._config.hook.pytest_deselected(items=list(done))
+            items[:] = [item for item in items if item not in done]
+
+    def _is_done(self, item: pytest.Item) -> bool:
+        test = item.stash.get(LAB_TEST, None)
+        if test is None or not (before := self._done.get(name_of(item))):
+            return False
+        return bool(before == test.fingerprint)
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         if results := getattr(report, RESULTS, None):
-            self._add(getattr(report, ADDRESS), results)
-        if report.failed:
-            self._failures.append(len(self._results) - 1 if results else None)
+            self._add(results)
+        else:
+            self._failed_otherwise |= report.failed
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
-        self._failures += [None] * report.failed
+        self._failed_otherwise |= report.failed
 
     def among_its_repeats(self, result: "AttemptResult") -> "AttemptResult":
         from kubefault.report.pooling import pooled
 
-        return pooled([*self._results, result])[-1]
+        return pooled([*self._own, result])[-1]
 
     def tell_allure(self, result: "AttemptResult") -> None:
         if listener := self._config.pluginmanager.get_plugin("allure_listener"):
@@ -126,11 +159,12 @@ class Reporter:
                 listener, StoredTest(self.folder.path, result), [CASE_PARAMETER, "host"]
             )
 
-    def _add(self, address: str, results: list["AttemptResult"]) -> None:
+    def _add(self, results: list["AttemptResult"]) -> None:
         from kubefault.report.pooling import pooled
 
-        self._results = pooled([*self._results, *results])
-        self._addresses += [address] * len(results)
+        self._earlier = not_replaced(self._earlier, results[-1])
+        self._own += results
+        self._results = pooled([*self._earlier, *self._own])
         if not self._worker:
             self.create_folder()
             self._write_reports()
@@ -159,14 +193,25 @@ class Reporter:
 
     @pytest.hookimpl(trylast=True)  # after xdist has waited for its workers
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
-        if not self._worker:
-            for address, results in collect_results(self.folder.path):
-                self._add(address, results)
-        outcomes = {n if n is None else self._results[n]["outcome"] for n in self._failures}
-        is_silent = session.exitstatus == pytest.ExitCode.OK and self._all_skipped
-        is_unsure = session.exitstatus == pytest.ExitCode.TESTS_FAILED and outcomes == {"error"}
-        if (is_silent or is_unsure) and not self._worker:
-            session.exitstatus = CANNOT_TELL
+        if self._worker:
+            return
+        for results in collect_results(self.folder.path):
+            self._add(results)
+        if self._earlier and not self._own and not self._config.option.collectonly:
+            self._write_reports()  # a kill may have come between the summary and the page
+        session.exitstatus = self._exit_status(session.exitstatus)
+
+    def _exit_status(self, status: int) -> int:
+        codes = pytest.ExitCode
+        if self._earlier and not self._config.option.collectonly:
+            status = codes.OK if status == codes.NO_TESTS_COLLECTED else status
+            if status == codes.OK and any(r["item"]["failed"] for r in self._earlier):
+                status = codes.TESTS_FAILED
+        outcomes = {result["outcome"] for result in self._results if result["item"]["failed"]}
+        is_unsure = outcomes == {"error"} and not self._failed_otherwise
+        if self._all_skipped if status == codes.OK else status == codes.TESTS_FAILED and is_unsure:
+            return CANNOT_TELL
+        return status
 
     def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
         if not self._results:
@@ -176,8 +221,8 @@ class Reporter:
 
         terminalreporter.section("kubefault")
         tests = told_apart(tests_of(self.folder.path, self._results))
-        for test, address in zip(tests, self._addresses, strict=True):
-            outcome = test.result["outcome"]
+        for test in tests:
+            outcome, address = test.result["outcome"], test.result["item"]["address"]
             terminalreporter.write(f"{outcome.upper():<11}", **{_COLOURS.get(outcome, "red"): True})
             terminalreporter.line(
                 shlex.quote(address) + " (second attempt)" * (test.result["attempt"] > 1)
@@ -189,6 +234,8 @@ class Reporter:
                 terminalreporter.line(f"{tally.name}: {tally.rate}")
         if self._all_skipped:
             terminalreporter.line("Every lab test was skipped, so nothing was tested.", red=True)
+        if kept := len({result["item"]["name"] for result in self._earlier}):
+            terminalreporter.line(f"resumed: the results of {kept} of these tests are from before")
         terminalreporter.line(f"run folder: {self.folder.path}")
         terminalreporter.line(f"report: {self.folder.path / 'index.html'}")
 

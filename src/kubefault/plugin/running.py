@@ -12,13 +12,17 @@ from kubefault.lab.spec import LabSpec
 from kubefault.plugin.interruptions import leave_results
 from kubefault.plugin.options import lab_settings, own_binaries
 from kubefault.plugin.reporting import Reporter
-from kubefault.run.results import AttemptResult
+from kubefault.plugin.resuming import has_verdict
+from kubefault.plugin.sources import address_of, name_of
+from kubefault.run.fingerprints import Fingerprints
+from kubefault.run.results import AttemptResult, Item
 from kubefault.run.runner import Attempts, Job, Runner
 from kubefault.run.take import Play
 from kubefault.scenario.model import Reproduces
 from kubefault.scenario.requirements import Requirements
 
 _RUNNER = pytest.StashKey[Runner]()
+_FINGERPRINTS = pytest.StashKey[Fingerprints]()
 
 
 @dataclass(frozen=True)
@@ -46,8 +50,9 @@ def cases(
 
 
 class LabTest:
-    def __init__(self, config: pytest.Config, job: Job) -> None:
-        self._config = config
+    def __init__(self, item: pytest.Item, job: Job, code: str = "") -> None:
+        self._item, self._code = item, code
+        self._config = config = item.config
         self._reporter: Reporter = config.pluginmanager.getplugin(Reporter.NAME)
         runner = Runner(self._reporter.create_folder, self._reporter.among_its_repeats)
         self.attempts = Attempts(config.stash.setdefault(_RUNNER, runner), job)
@@ -57,8 +62,13 @@ class LabTest:
     def results(self) -> list[AttemptResult]:
         return self.attempts.results
 
+    @property
+    def fingerprint(self) -> str:
+        job, known = self.attempts.job, self._config.stash.setdefault(_FINGERPRINTS, Fingerprints())
+        return known.of(job.identity.spec, job.plan, self._code)
+
     @contextmanager
-    def running(self, address: str) -> Iterator[None]:
+    def running(self) -> Iterator[None]:
         with self._reporter.showing_progress(), closing(self.attempts):
             try:
                 yield
@@ -66,7 +76,7 @@ class LabTest:
                 if not self._is_reported:
                     reason = "interrupted before its verdict"
                     self.attempts.record(Judgement("inconclusive", "error", reason))
-                    leave_results(self._reporter.create_folder(), address, self.results)
+                    leave_results(self._reporter.create_folder(), self._signed(failed=True))
                 raise
 
     def run_and_judge(self, new_play: Callable[[], Play] | None = None) -> AttemptResult:
@@ -98,6 +108,16 @@ class LabTest:
                 del report.wasxfail
                 report.outcome = "failed"
         self._is_reported = True
+        return self._signed(failed=report.failed)
+
+    def _signed(self, *, failed: bool) -> list[AttemptResult]:
+        for result in self.results:
+            result["item"] = Item(
+                name=name_of(self._item),
+                address=address_of(self._item),
+                fingerprint=self.fingerprint if has_verdict(self.results[-1]) else "",
+                failed=failed and result is self.results[-1],
+            )
         return self.results
 
     def _is_worth_holding(self, at_best: Judgement) -> bool:

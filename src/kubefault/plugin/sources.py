@@ -17,6 +17,11 @@ def source_of(node: pytest.Item | pytest.File) -> str:
     return "::".join([Path(os.path.relpath(path, root.resolve())).as_posix(), *classes])
 
 
+def name_of(item: pytest.Item) -> str:
+    """The same from whichever folder pytest is started."""
+    return f"{source_of(item)}::{item.name}"
+
+
 def address_of(item: pytest.Item) -> str:
     """The argument that makes pytest run it, from the folder where this run was started."""
     # Not the node ID, whose path is from the root folder, and incomplete for a file outside it.

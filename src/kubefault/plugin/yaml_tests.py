@@ -34,7 +34,7 @@ class ScenarioFile(pytest.File):
                 name = f"{identity.scenario}[{identity.parameters}{case.suffix}]"
                 item = ScenarioItem.from_parent(self, name=name)
                 job = Job(identity, Plan(scenario.steps, case.known_bugs), self.path)
-                item.stash[LAB_TEST] = LabTest(self.config, job)
+                item.stash[LAB_TEST] = LabTest(item, job)
                 for mark in [*map(self._registered, ["lab", *scenario.marks]), *case.marks]:
                     item.add_marker(mark)
                 yield item

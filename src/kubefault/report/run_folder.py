@@ -1,11 +1,13 @@
 """`reports/runs/<id>/`: a folder for each attempt, and `summary.json`."""
 
+import fcntl
 import json
 import os
 import re
 import secrets
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -45,6 +47,23 @@ class RunFolder:
     def __init__(self, reports: Path, run_id: str) -> None:
         self._reports = reports
         self.path = reports / "runs" / run_id
+        self._claim: int | None = None
+
+    def claim(self) -> bool:
+        """False if another process is writing this run. The claim ends with its process."""
+        if self._claim is None:
+            self._claim = os.open(self.path, os.O_RDONLY)
+        with suppress(OSError):  # not every file system has locks
+            try:
+                fcntl.flock(self._claim, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                return False
+        return True
+
+    def release(self) -> None:
+        if self._claim is not None:
+            os.close(self._claim)
+            self._claim = None
 
     def create(self) -> Path:
         link = self._reports / f".latest-{secrets.token_hex(4)}"

@@ -35,6 +35,15 @@ class Ruling(TypedDict):
     reason: str
 
 
+class Item(TypedDict):
+    """The test as pytest knew it. With no verdict, it has no `fingerprint`."""
+
+    name: str
+    address: str
+    fingerprint: str
+    failed: bool
+
+
 class AttemptResult(Ruling):
     """Plain data, because it travels as JSON. The first stored runs lack what is not required."""
 
@@ -63,6 +72,7 @@ class AttemptResult(Ruling):
     alone: NotRequired[Ruling]
     """Its own ruling, if its repeats overruled it."""
     interrupted: NotRequired[bool]
+    item: NotRequired[Item]
     kept: NotRequired[str]
     """How to reach its lab, if that was left running."""
 
