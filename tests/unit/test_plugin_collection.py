@@ -138,3 +138,14 @@ def test_a_wrong_binary_is_refused_before_anything_runs(project, add_scenario, g
     run = project.runpytest(f"--lab-binary={given}")
     assert run.ret == pytest.ExitCode.USAGE_ERROR
     run.stderr.fnmatch_lines([f"*{message}*"])
+
+
+def test_a_pod_that_no_step_creates_is_refused_unless_the_set_up_may_bring_it(project, collected):
+    (project.path / "web.yaml").write_text(
+        "{kubefault: 1, summary: s, steps: [{check: up, eventually: {ready: web}, within: 1s}]}"
+    )
+    run = project.runpytest("--collect-only", "web.yaml")
+    run.assert_outcomes(errors=1)
+    run.stdout.fnmatch_lines(["*web.yaml:1*no step creates pod/web*"])
+    (project.path / "node.yaml").write_text("packages: [jq]")
+    assert len(collected("web.yaml", "--lab-setup=node.yaml")) == 1

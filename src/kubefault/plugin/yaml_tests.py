@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from kubefault.errors import InvalidInput
+from kubefault.plugin.options import lab_settings
 from kubefault.plugin.reporting import LAB_TEST
 from kubefault.plugin.running import LabTest, cases, fail_unless_passed
 from kubefault.plugin.sources import source_of
@@ -13,12 +14,15 @@ from kubefault.run.plan import Plan
 from kubefault.run.results import Identity
 from kubefault.run.runner import Job
 from kubefault.scenario.loader import load
+from kubefault.scenario.requirements import NodeSetup
+from kubefault.scenario.users_files import project_setup
 
 
 class ScenarioFile(pytest.File):
     def collect(self) -> Iterator[pytest.Item]:
+        setup = lab_settings(self.config).get("setup")
         try:
-            variants = load(self.path)
+            variants = load(self.path, project_setup(Path(setup)) if setup else NodeSetup())
         except InvalidInput as error:
             raise self.CollectError(str(error)) from None
         for variant, scenario in variants.items():

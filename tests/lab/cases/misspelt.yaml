@@ -2,6 +2,8 @@ kubefault: 1
 summary: What cannot be read is unknown, so a slip of the pen under `never` is not a pass.
 lab: {distro: [labsnap, kubeadm]}
 steps:
+  # A script might make any pod, so the first slip is not refused at collection.
+  - shell: "true"
   - {check: pod, never: {object: pod/wbe, field: status.phase, is: Failed}, for: 1s}
   - {check: field, never: {object: node/node1, field: spec.unscheduleable, is: true}, for: 1s}
   - {check: kind, never: {object: deploymnt/web}, for: 1s}
