@@ -9,6 +9,7 @@ from pydantic import ValidationError
 
 from kubefault.cli.choosing import (
     asked_settings,
+    chosen_reports,
     chosen_variant,
     scenario_options,
     setting_options,
@@ -71,7 +72,7 @@ def sweep(options: Namespace) -> None:
     identity = Identity(Path(options.scenario).stem, None, the_one_lab(lab, asked))
     plan = Plan(Scenario.model_validate(draft.data).steps)
 
-    run = RecordedRun(options.reports)
+    run = RecordedRun(chosen_reports(options))
     tracer = Tracer(run, options.process, node, start)
     first = tracer.trace(Job(replace(identity, variant="first-trace"), plan), EFFECTS)
     if not (leading := leading_functions(first, options.match)):
