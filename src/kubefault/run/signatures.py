@@ -29,6 +29,10 @@ class Signatures:
                 self._sought.remove(signature)
                 self._observer.stop_sampling(signature)
 
+    def are_all_seen(self) -> bool:
+        self.drop_those_seen()
+        return not (self._due or self._sought)
+
     def record(self, history: History) -> None:
         for bug in self._bugs:
             seen, evidence = None, ""

@@ -16,6 +16,7 @@ from kubefault.judge.history import (
     CensusTaken,
     Checked,
     Ended,
+    FaultReport,
     History,
     Json,
     LeftBehind,
@@ -38,6 +39,7 @@ from kubefault.providers.base import last_words
 from kubefault.record.api import ApiError
 from kubefault.record.observer import Observer
 from kubefault.run import actions
+from kubefault.run.early_end import faults_have_played_out, is_the_last_word
 from kubefault.run.faults import Faults
 from kubefault.run.plan import Checkpoint, Plan
 from kubefault.run.signatures import Signatures
@@ -61,13 +63,14 @@ from kubefault.scenario.steps import (
 _KEPT_OUTPUT = 4096
 _NO_OUTPUT = Completed(0, "", "")
 _SHORTEST_PAUSE = 0.2
+_FRESH_CENSUS_SECONDS = 1
 
 
 class Trial:
     """The cluster is as `start` left it, and `history` begins with that past."""
 
     def __init__(self, start: Checkpoint, cluster: Cluster, history: History, plan: Plan) -> None:
-        self.cluster, self.history = cluster, history
+        self.cluster, self.history, self._planned = cluster, history, plan.steps
         self.steps, self.results = list(start.steps), list(start.results)
         try:
             self._begin(start.snapshot)
@@ -140,7 +143,7 @@ class Trial:
 
     def take_stock(self) -> None:
         with suppress(KubefaultError), self.recording_trouble("after the steps"):
-            self.history.add(self.left_behind())
+            self.history.add(self._just_found_clean() or self.left_behind())
 
     def finish(self) -> None:
         """Gather the last proofs, and undo what is still active."""
@@ -163,6 +166,17 @@ class Trial:
         violated = bool(violated_checks(self.history))
         with self.cluster:
             gather_logs(self.cluster, self.observer.clocks.earliest, logs, for_upstream=violated)
+
+    def _just_found_clean(self) -> LeftBehind | None:
+        """A check of leftovers that was the last step has taken the census already."""
+        if not (self.steps and isinstance(self.steps[-1], CheckStep)):
+            return None
+        done = max(entry.at for entry in self.history.of(StepBegan, FaultReport))
+        for census in self.history.of(CensusTaken)[-1:]:
+            is_fresh = self.history.now() - census.at - census.seconds < _FRESH_CENSUS_SECONDS
+            if is_fresh and census.at > done and not (census.found or census.error):
+                return LeftBehind(at=census.at, found=[], error="")
+        return None
 
     def _begin(self, snapshot: LabSnapshot) -> None:
         self._lab = snapshot.describe(self.cluster)
@@ -260,7 +274,7 @@ class Trial:
             case IdleStep():
                 self._faults.hold_instead(step, index)
             case CheckStep():
-                self._check(step)
+                self._check(step, index)
             case AssertStep():
                 self._assert(step)
         return None
@@ -280,8 +294,13 @@ class Trial:
         if finding.verdict != "held":
             raise StepFailed(f"gave up after {step.within:g} s; last seen: {finding.evidence}")
 
-    def _check(self, step: CheckStep) -> None:
-        finding, window = self._windows.run(step)
+    def _check(self, step: CheckStep, index: int) -> None:
+        def may_end() -> bool:
+            is_over = faults_have_played_out(self.steps, self.history)
+            return is_over and self._signatures.are_all_seen()
+
+        is_last = is_the_last_word(step, self._planned[index:])
+        finding, window = self._windows.run(step, may_end if is_last else None)
         self._faults.confirm(step.check)
         if finding.verdict == "violated" and step.eventually is not None:
             self._rule_out_slowness(step, window)

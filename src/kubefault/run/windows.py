@@ -1,7 +1,7 @@
 """Checks in real time: opening their windows, waiting, and asking what the history shows."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from kubefault.judge.conditions import BaseCondition
 from kubefault.judge.findings import Finding, first_sighting
@@ -16,6 +16,9 @@ from kubefault.scenario.steps import BaseStep, CheckStep
 # How long past its deadline a check waits for a sample, for normal cleanup, or for a node's word.
 _GRACE_SECONDS = 60
 _POLL_SECONDS = 0.5
+
+# Whether nothing else needs the rest of the time of an `always` that has been violated.
+MayEnd = Callable[[], bool]
 
 
 def finding_of(check: CheckStep, history: History, window: Window) -> Finding:
@@ -76,7 +79,7 @@ class Windows:
                 self._open_at_a_fault({scope})
                 self._first_fault[scope] = min(real or others)
 
-    def run(self, check: CheckStep) -> tuple[Finding, Window]:
+    def run(self, check: CheckStep, may_end: MayEnd | None = None) -> tuple[Finding, Window]:
         self._observer.flush_watches(check.condition)
         if not self._first_fault:
             self._observer.processes.look_now()
@@ -90,7 +93,7 @@ class Windows:
             baseline=self._first_fault.get(check.round, self._first_fault.get(None, opened)),
             disturbed=self._disturbed,
         )
-        return self._look(check, window)
+        return self._look(check, window, may_end)
 
     def holds_late(self, check: CheckStep, window: Window, within: float) -> bool:
         """Keeps the window of a violated `eventually` open for longer."""
@@ -109,18 +112,22 @@ class Windows:
         seen = first_sighting(signal)
         return seen, (seen or signal[-1]).evidence
 
-    def _look(self, check: CheckStep, window: Window) -> tuple[Finding, Window]:
+    def _look(
+        self, check: CheckStep, window: Window, may_end: MayEnd | None = None
+    ) -> tuple[Finding, Window]:
         inquiry = inquiry_of(check, self._history, window)
         self._start(check)
         try:
-            until = self._await_verdict(check, inquiry, window.reached + check.seconds)
+            until = self._await_verdict(check, inquiry, window.reached + check.seconds, may_end)
         finally:
             self._sampling.remove(check)
             self._observer.stop_sampling(check.condition)
         self._vet_fields(inquiry, until, is_final=True)
         return inquiry.finding(until), window.model_copy(update={"until": until})
 
-    def _await_verdict(self, check: CheckStep, inquiry: Inquiry, deadline: float) -> float:
+    def _await_verdict(
+        self, check: CheckStep, inquiry: Inquiry, deadline: float, may_end: MayEnd | None
+    ) -> float:
         """Returns when the window closed. Only a sample that is under way keeps it open longer."""
         limit, patience = deadline, deadline + _GRACE_SECONDS
         while True:
@@ -130,6 +137,10 @@ class Windows:
             until = min(self._history.now(), limit)
             is_due = until >= deadline
             if not is_due and check.eventually is None:
+                if may_end and inquiry.finding(until).verdict == "violated" and may_end():
+                    until = min(self._history.now(), limit)  # after what `may_end` waited for
+                    if self._is_certainly_violated(check.condition, inquiry, until):
+                        return until
                 continue
             finding = self._inquire(check.condition, inquiry, until, is_due=is_due)
             is_settled = finding.awaits is None or self._history.now() > patience
@@ -137,6 +148,14 @@ class Windows:
                 return until
             if is_due and finding.awaits == "sample":
                 limit = patience
+
+    def _is_certainly_violated(
+        self, condition: BaseCondition, inquiry: Inquiry, until: float
+    ) -> bool:
+        """A source that is behind may yet excuse what looks like a breach."""
+        self._observer.catch_up(condition, until)
+        self._vet_fields(inquiry, until, is_final=True)
+        return inquiry.finding(until).verdict == "violated"
 
     def _inquire(
         self, condition: BaseCondition, inquiry: Inquiry, until: float, *, is_due: bool
