@@ -16,7 +16,8 @@ from kubefault.search.catalogue import lookalikes
 from kubefault.search.draft import Draft
 from kubefault.search.explore import Exploration
 from kubefault.search.lab_trials import LabTrials
-from kubefault.search.plans import Repertoire
+from kubefault.search.plans import Plan, Repertoire
+from kubefault.search.shrink import Shrinker
 from kubefault.search.symptoms import Symptoms
 
 HELD = Symptoms("held")
@@ -46,6 +47,56 @@ def test_every_plan_is_a_valid_scenario(load_text):
         [scenario] = load_text(draft.text.encode()).values()
         faults.update(Draft.of(scenario).faults)
     assert faults == {move.fault["fault"] for move in SNAP.moves}
+
+
+def timed(*moves):
+    """A plan's scenario, from each move's words and its moment."""
+    numbers = {str(move): number for number, move in enumerate(SNAP.moves)}
+    return SNAP.draft(Plan(("writer",), tuple((numbers[move], at) for move, at in moves)), {})
+
+
+def test_a_timed_move_sets_a_trap_and_waits_for_its_strike():
+    steps = list(timed(("stop-service runtime", "being-deleted")).steps.values())
+    _, pod, trap, deletion, wait, after = steps[:6]
+    assert pod["pod"]["name"] in deletion["kubectl"]
+    assert (trap["when"]["process"], trap["undo_after"]) == ("kubelet", 15)
+    assert wait["wait"] == {"struck": trap["name"]}
+    assert after["pod"]["name"] == "explored-latecomer"
+
+
+def test_a_timed_fault_is_over_before_the_next():
+    draft = timed(("stop-service runtime", "starting"), ("restart-service runtime", None))
+    [undo] = draft.undos.values()
+    assert draft.steps[undo + 1]["fault"] == "restart-service"
+
+
+def test_only_what_can_land_is_timed_to_a_held_runtime():
+    inside = SNAP.moments["getting-its-sandbox"]
+    assert {"stop-sandbox explored-writer", "kill-process runtime"} - {
+        str(move) for move in SNAP.moves if move.fits(inside)
+    } == {"stop-sandbox explored-writer"}
+    others = Repertoire.for_distro("kubeadm", "cri-o").moments.values()
+    assert {moment.when["process"] for moment in others} == {"kubelet"}
+
+
+def test_a_shrunk_trap_still_undoes_itself_and_no_trial_waits_for_one_in_vain():
+    tried = []
+
+    def run(draft):
+        tried.append(draft)
+        is_needed = any(draft.steps[t]["fault"] == "stop-service" for t in draft.strikes.values())
+        return replace(TWICE, is_reproduced=True) if is_needed else HELD
+
+    whole = timed(("kill-process kubelet", "starting"), ("stop-service runtime", "being-deleted"))
+    trials = SimpleNamespace(screen=run, confirm=run)
+    shrinker = Shrinker(trials, whole, TWICE, "one-copy", is_flaky=False)
+    *_, best = shrinker.improvements(lambda: True)
+    assert best.faults == ["stop-service"]
+    assert "undo_after: 15" in best.text
+    assert "name: explored-leaving" in tried[0].text
+    for draft in tried:
+        numbers = list(draft.steps)
+        assert all(numbers.index(w) > numbers.index(t) + 1 for w, t in draft.strikes.items())
 
 
 def test_a_seed_gives_the_same_plans():

@@ -82,7 +82,8 @@ def _search_space(options: Namespace, asked: Mapping[str, str]) -> tuple[Reperto
         if len(documents := YamlSource(value, f"--set {key}").documents) != 1:
             raise InvalidInput(f"--set {setting}: expected KEY=VALUE")
         lab = lab | {key: documents[0]}
-    repertoire = Repertoire.for_distro(the_one_lab(lab, asked).distro)
+    spec = the_one_lab(lab, asked)
+    repertoire = Repertoire.for_distro(spec.distro, spec.runtime)
     if start:
         repertoire = repertoire.of_scenario(start)
     if options.faults:

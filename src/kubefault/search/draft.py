@@ -77,6 +77,17 @@ class Draft:
         return undos
 
     @property
+    def strikes(self) -> dict[int, int]:
+        """For each step that waits for a trap to strike, the step that sets that trap."""
+        traps, strikes = {}, {}
+        for number, step in self.steps.items():
+            if "when" in step:
+                traps[step.get("name") or step["fault"]] = number
+            elif isinstance(awaited := step.get("wait"), dict) and awaited.get("struck") in traps:
+                strikes[number] = traps[awaited["struck"]]
+        return strikes
+
+    @property
     def data(self) -> Data:
         """For `Scenario`, so with every round."""
         steps: list[Data] = []

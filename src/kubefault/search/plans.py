@@ -12,6 +12,7 @@ from pydantic import BaseModel
 
 from kubefault.distros import known_distros
 from kubefault.errors import InvalidInput, unknown_word
+from kubefault.runtimes import DEFAULT_RUNTIME
 from kubefault.scenario.steps import FaultStep
 from kubefault.search import invariants
 from kubefault.search.draft import Data, Draft
@@ -19,13 +20,20 @@ from kubefault.search.draft import Data, Draft
 # Long, because shrinking takes the rest away, and a trial's cost is mostly that of its checks.
 _MOVES = range(3, 7)
 _TIMED_SHARE = 0.25
-_DWELL = {"name": "let the fault act", "shell": "sleep 15"}
+_DWELL_SECONDS = 15
+_DWELL = {"name": "let the fault act", "shell": f"sleep {_DWELL_SECONDS}"}
 
 
 class Workload(BaseModel):
     steps: list[Data]
     runs: Any = None
     checks: list[Data] = []
+
+
+class Moment(Workload):
+    when: Data
+    ahead: list[Data] = []
+    needs: str = ""
 
 
 class Move(BaseModel):
@@ -37,9 +45,29 @@ class Move(BaseModel):
         return " ".join(str(value) for value in self.fault.values())
 
     @property
+    def lasts(self) -> bool:
+        return "undo" in FaultStep.parse(self.fault).fault.scripts()
+
+    @property
     def steps(self) -> list[Data]:
-        lasts = "undo" in FaultStep.parse(self.fault).fault.scripts()
-        return [self.fault, _DWELL, {"undo": self.fault["fault"]}] if lasts else [self.fault]
+        return [self.fault, _DWELL, {"undo": self.fault["fault"]}] if self.lasts else [self.fault]
+
+    def fits(self, moment: Moment) -> bool:
+        if self.fault.keys() & {"when", "on_log"} or self.fault.get("node", "node1") != "node1":
+            return False
+        # Any other fault may need an answer from the runtime, which cannot give one while held.
+        target = self.fault.get("process") or self.fault.get("unit")
+        return moment.when["process"] != "runtime" or target in ("runtime", "kubelet")
+
+    def timed_to(self, label: str, moment: Moment, *, is_last: bool) -> Iterator[Data]:
+        name = f"{self.fault['fault']} while a pod is {label}"
+        undoing = {"undo_after": _DWELL_SECONDS} if self.lasts else {}
+        yield self.fault | {"name": name, "when": moment.when} | undoing
+        yield from moment.steps
+        yield {"wait": {"struck": name}, "within": "4m"}
+        # The checks can begin while it lasts, but the next fault may not land until it is over.
+        if self.lasts and not is_last:
+            yield from [_DWELL, {"undo": name}]
 
 
 @dataclass(frozen=True)
@@ -52,14 +80,15 @@ class Plan:
 
 class Repertoire(BaseModel):
     workloads: dict[str, Workload]
-    moments: dict[str, Workload]
+    moments: dict[str, Moment]
     moves: list[Move]
     preparation: list[Data] = []
 
     @classmethod
-    def for_distro(cls, distro: str) -> Self:
+    def for_distro(cls, distro: str, runtime: str = DEFAULT_RUNTIME) -> Self:
         whole = cls.model_validate(yaml.safe_load(Path(__file__).with_suffix(".yaml").read_text()))
-        has = {"", *known_distros()[distro].capabilities}
+        has = {"", runtime, *known_distros()[distro].capabilities}
+        whole.moments = {name: at for name, at in whole.moments.items() if at.needs in has}
         return whole._with([move for move in whole.moves if move.needs in has])
 
     def of_scenario(self, draft: Draft) -> Self:
@@ -113,14 +142,17 @@ class Repertoire(BaseModel):
         yield from self.preparation
         for workload in parts:
             yield from workload.steps
-        for number, moment in plan.moves:
+        for position, (number, label) in enumerate(plan.moves, 1):
             move = self.moves[number]
+            if label:
+                parts.append(moment := self.moments[label])
+                yield from moment.ahead
             if move.after:
                 yield {"wait": move.after, "within": "4m"}
-            if moment:
-                parts.append(self.moments[moment])
-                yield from parts[-1].steps
-            yield from move.steps
+            if label:
+                yield from move.timed_to(label, moment, is_last=position == len(plan.moves))
+            else:
+                yield from move.steps
         yield from invariants.node_works()
         yield from invariants.pods_run([part.runs for part in parts if part.runs])
         for part in parts:
@@ -128,10 +160,12 @@ class Repertoire(BaseModel):
         yield from invariants.pods_go()
 
     def _with_another_move(self, plan: Plan, dice: random.Random) -> Plan:
-        free = [name for name in self.moments if all(name != at for _, at in plan.moves)]
+        number, taken = self._any_move(dice), {at for _, at in plan.moves}
+        fitting = (name for name, at in self.moments.items() if self.moves[number].fits(at))
+        free = [name for name in fitting if name not in taken]
         moment = dice.choice(free) if free and dice.random() < _TIMED_SHARE else None
         moves = list(plan.moves)
-        moves.insert(dice.randint(0, len(moves)), (self._any_move(dice), moment))
+        moves.insert(dice.randint(0, len(moves)), (number, moment))
         return replace(plan, moves=tuple(moves))
 
     def _any_move(self, dice: random.Random) -> int:

@@ -19,7 +19,7 @@ workloads:
       - pod:
           name: explored-prepared
           spec:
-            initContainers:
+            initContainers: &two-init-containers
               - {name: first, image: &image "docker.io/library/busybox:stable", command: ["true"]}
               - {name: second, image: *image, command: ["true"]}
   daemon-set:
@@ -54,29 +54,44 @@ workloads:
     checks:
       - {check: finished-stays-finished, always: *finished, for: 1s, gaps: allow}
 
-# Each brings a pod of its own to a moment of its life, and the fault follows at once.
+# Each brings a pod of its own to a function, at which a trap strikes. `ahead` comes before the trap
+# is set. The endings are unambiguous in kubelets 1.30 to 1.34, and in containerd 1.6, 1.7 and 2.1.
 moments:
   starting:
+    when: {process: kubelet, enters: (*kubeGenericRuntimeManager).startContainer}
     runs: explored-starting
     steps:
-      - {pod: {name: explored-starting, wait: false}, within: 4m}
-      - {wait: {object: explored-starting, field: status.startTime}, within: 4m}
+      - {pod: {name: explored-starting, node: node1, wait: false}, within: 4m}
   initialising:
+    # The first init container has ended, and the second is created but not started.
+    when: {process: kubelet, enters: (*remoteRuntimeService).StartContainer, hit: 2}
     runs: explored-initialising
     steps:
       - within: 4m
         pod:
           name: explored-initialising
+          node: node1
           wait: false
-          spec: {initContainers: [{name: slow, image: *image, command: [sleep, "20"]}]}
-      - wait: {object: explored-initialising, field: "status.initContainerStatuses[0].started", is: true}
-        within: 4m
+          spec: {initContainers: *two-init-containers}
   being-deleted:
+    when: {process: kubelet, enters: (*remoteRuntimeService).StopPodSandbox}
+    ahead:
+      - {pod: {name: explored-leaving, node: node1}, within: 4m}
     steps:
-      - {pod: {name: explored-leaving, spec: {terminationGracePeriodSeconds: 30}}, within: 4m}
       - kubectl: delete pod explored-leaving --wait=false
-      - wait: {event: Killing, object: explored-leaving}
-        since: start
+  getting-its-sandbox:
+    needs: containerd
+    when: {process: runtime, enters: (*task).Start}
+    runs: explored-sandboxed
+    steps:
+      - {pod: {name: explored-sandboxed, node: node1, wait: false}, within: 4m}
+  losing-its-network:
+    needs: containerd
+    when: {process: runtime, enters: (*libcni).Remove}
+    ahead:
+      - {pod: {name: explored-unplugged, node: node1}, within: 4m}
+    steps:
+      - kubectl: delete pod explored-unplugged --wait=false
 
 # A fault that lasts is undone after a while. `after` is what it needs to be able to land.
 moves:

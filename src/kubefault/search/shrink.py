@@ -19,7 +19,7 @@ Run = Callable[[Draft], Symptoms]
 Edit = tuple[str, Callable[[Draft], Draft]]
 
 _WHERE_IT_RUNS = {"provider", "os", "distro", "kubernetes"}
-_NOT_PARAMETERS = {"fault", "name", "wait", "within", "setup", "control", "round"}
+_NOT_PARAMETERS = {"fault", "name", "wait", "within", "setup", "control", "round", "undo_after"}
 # Not `within`: less time to come true is an easier way to fail, and not the same one.
 _DURATIONS = ("for", "delay", "period")
 
@@ -60,6 +60,7 @@ class Shrinker:
         self._check, self._manners = check, seen.manners[check]
         self._has_faults, self._own_pods = bool(draft.faults), _pods_made_by(draft)
         self._never_undone = _never_undone(draft.up_to([check]))
+        self._baited = {wait for wait, bait in _baits(draft).items() if bait}
 
     def improvements(self, has_time: Callable[[], bool]) -> Iterator[Draft]:
         """Each has been seen to fail. The last has been confirmed, even after the time is up."""
@@ -114,6 +115,9 @@ class Shrinker:
         """With no fault there is no control, and any broken scenario would pass for the bug."""
         if self._check not in draft.checks or (self._has_faults and not draft.faults):
             return False
+        # It would wait out its time for a trap that nothing leads to.
+        if any(wait in self._baited and not bait for wait, bait in _baits(draft).items()):
+            return False
         try:
             named = set(_pods_named_in(Scenario.model_validate(draft.data)))
         except ValidationError:
@@ -132,9 +136,11 @@ def _without_bystanders(check: str, draft: Draft) -> Draft:
     draft = draft.up_to([check])
     named = set(_pods_named_in(Scenario.model_validate(draft.data)))
     last_fault = max((n for n, step in draft.steps.items() if "fault" in step), default=-1)
+    baits = {number for bait in _baits(draft).values() for number in bait}
+    named |= {word for number in baits for word in draft.steps[number].get("kubectl", [])}
 
     def looks_unrelated(number: int, step: Data) -> bool:
-        if "fault" in step:
+        if "fault" in step or number in baits:
             return False
         if "pod" in step:
             return number < last_fault and named.isdisjoint(_pods_of(step))
@@ -183,8 +189,9 @@ def _removals(draft: Draft, size: int) -> Iterator[Edit]:
 
 
 def _without(numbers: list[int], draft: Draft) -> Draft:
-    """An undo goes with the last of its faults."""
-    rest = draft.without(numbers)
+    """An undo goes with the last of its faults, and a wait for a strike with its trap."""
+    waits = [wait for wait, trap in draft.strikes.items() if trap in numbers]
+    rest = draft.without([*numbers, *waits])
     needed = set(rest.undos.values())
     return rest.without([undo for undo in draft.undos.values() if undo and undo not in needed])
 
@@ -233,6 +240,13 @@ def _without_setting(key: str, draft: Draft) -> Draft:
 
 def _but(key: str, data: Data) -> Data:
     return {name: value for name, value in data.items() if name != key}
+
+
+def _baits(draft: Draft) -> dict[int, list[int]]:
+    """For each wait for a strike, the steps since its trap, which lead the process there."""
+    return {
+        wait: [n for n in draft.steps if trap < n < wait] for wait, trap in draft.strikes.items()
+    }
 
 
 def _never_undone(draft: Draft) -> set[int]:
