@@ -8,10 +8,10 @@ from recordings import recorded
 from kubefault.host.bundled import SCENARIOS
 from kubefault.host.cache import cached, discard
 from kubefault.judge.history import Entry, History
+from kubefault.run.checkpoints import ends_worth_saving
 from kubefault.run.plan import Checkpoint, Plan
 from kubefault.scenario.loader import load
 from kubefault.scenario.model import Scenario
-from kubefault.search.checkpoints import ends_worth_saving
 from kubefault.search.draft import Draft
 
 REFRESH = Draft.of(load(SCENARIOS / "refresh/refresh-duplicates-pods.yaml")["revision"])

@@ -14,7 +14,7 @@ from kubefault.judge.history import (
     ShellSeen,
 )
 from kubefault.judge.manners import Manner
-from kubefault.search.symptoms import comparable
+from kubefault.report.failure_kinds import comparable
 
 
 def waiting(reason):

@@ -11,9 +11,9 @@ from kubefault.judge.manners import Manner
 from kubefault.lab.spec import LabSpec
 from kubefault.report.categories import category_of
 from kubefault.report.stored import load_run
+from kubefault.run import checkpoints
 from kubefault.run.runner import Attempts
 from kubefault.scenario.loader import load
-from kubefault.search import checkpoints
 from kubefault.search.draft import Draft
 from kubefault.search.lab_trials import LabTrials
 from kubefault.search.recorded_run import RecordedRun, job_of

@@ -13,6 +13,7 @@ from kubefault.host.bundled import SCENARIOS
 from kubefault.plugin.options import add_options, has_lab_settings, lab_settings, own_binaries
 from kubefault.plugin.reporting import (
     CASE_PARAMETER,
+    CHECKPOINTS,
     LAB_TEST,
     RESULTS,
     Reporter,
@@ -41,6 +42,12 @@ def pytest_configure(config: pytest.Config) -> None:
     lab_settings(config)
     own_binaries(config)
     config.pluginmanager.register(Reporter(config), Reporter.NAME)
+
+
+@pytest.hookimpl(tryfirst=True)  # before an xdist worker says that it is done, and is ended
+def pytest_sessionfinish(session: pytest.Session) -> None:
+    if checkpoints := session.config.stash.get(CHECKPOINTS, None):
+        checkpoints.close()
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:

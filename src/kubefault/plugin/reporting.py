@@ -2,7 +2,6 @@
 
 import logging
 import os
-import shlex
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -26,16 +25,16 @@ from kubefault.report.run_folder import RunFolder, new_run_id
 if TYPE_CHECKING:
     from kubefault.plugin.running import LabTest
     from kubefault.report.running_report import RunningReport
+    from kubefault.run.checkpoints import Checkpoints
     from kubefault.run.results import AttemptResult
 
 LAB_TEST: "pytest.StashKey[LabTest]" = pytest.StashKey()
+CHECKPOINTS: "pytest.StashKey[Checkpoints]" = pytest.StashKey()
 CASE_PARAMETER = "_kubefault_case"
 RESULTS = "kubefault_results"
 
 # What `git bisect run` takes for "this commit cannot be tested".
 CANNOT_TELL = 125
-
-_COLOURS = {"passed": "green", "reproduced": "yellow", "skipped": "yellow"}
 
 
 def junit_properties(result: "AttemptResult") -> list[tuple[str, object]]:
@@ -43,20 +42,6 @@ def junit_properties(result: "AttemptResult") -> list[tuple[str, object]]:
         **result["lab"]
     }
     return [(name, value) for name, value in facts.items() if value]
-
-
-def _details(result: "AttemptResult") -> Iterator[str]:
-    from kubefault.report.pooling import total_counts
-
-    if result["outcome"] != "skipped":
-        lacking = "no control" if result["verdict"] == "violated" else "control not run"
-        control = f"control {result['control']}" if result["control"] else lacking
-        yield f"{result['verdict']}, {control}, {result['seconds']:.0f} s"
-    yield result["reason"].partition("\n")[0][:240]
-    for name, counts in total_counts([result]).items():
-        if counts.trials > 1:
-            yield f"{name}: {counts}"
-    yield from result.get("kept", "").splitlines()
 
 
 def _is_not_progress(record: logging.LogRecord) -> bool:
@@ -216,22 +201,10 @@ class Reporter:
     def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
         if not self._results:
             return
-        from kubefault.report.changes import tallies
-        from kubefault.report.stored import tests_of, told_apart
+        from kubefault.plugin.summary import write_results
 
         terminalreporter.section("kubefault")
-        tests = told_apart(tests_of(self.folder.path, self._results))
-        for test in tests:
-            outcome, address = test.result["outcome"], test.result["item"]["address"]
-            terminalreporter.write(f"{outcome.upper():<11}", **{_COLOURS.get(outcome, "red"): True})
-            terminalreporter.line(
-                shlex.quote(address) + " (second attempt)" * (test.result["attempt"] > 1)
-            )
-            for line in _details(test.result):
-                terminalreporter.line(f"{'':11}{line}")
-        for tally in tallies(tests).values():
-            if len(tally.tests) > 1:
-                terminalreporter.line(f"{tally.name}: {tally.rate}")
+        write_results(terminalreporter, self.folder.path, self._results)
         if self._all_skipped:
             terminalreporter.line("Every lab test was skipped, so nothing was tested.", red=True)
         if kept := len({result["item"]["name"] for result in self._earlier}):

@@ -11,12 +11,15 @@ from kubefault.lab.placement import placements
 from kubefault.lab.spec import LabSpec
 from kubefault.plugin.interruptions import leave_results
 from kubefault.plugin.options import lab_settings, own_binaries
-from kubefault.plugin.reporting import Reporter
+from kubefault.plugin.reporting import CHECKPOINTS, LAB_TEST, Reporter
 from kubefault.plugin.resuming import has_verdict
 from kubefault.plugin.sources import address_of, name_of
+from kubefault.run.checkpoints import Checkpoints
 from kubefault.run.fingerprints import Fingerprints
+from kubefault.run.plan import Checkpoint, Plan
 from kubefault.run.results import AttemptResult, Item
 from kubefault.run.runner import Attempts, Job, Runner
+from kubefault.run.shared_starts import shared_start
 from kubefault.run.take import Play
 from kubefault.scenario.model import Reproduces
 from kubefault.scenario.requirements import Requirements
@@ -82,7 +85,12 @@ class LabTest:
     def run_and_judge(self, new_play: Callable[[], Play] | None = None) -> AttemptResult:
         pairs = self._config.getoption("lab_confirm")
         result = self.attempts.conclude(
-            pairs, new_play=new_play, worth_holding=self._is_worth_holding
+            pairs, new_play=new_play, worth_holding=self._is_worth_holding, start=self._start()
+        )
+        if result["attempt"] > 1:
+            self._checkpoints.close()  # its snapshot may be what failed
+        self._checkpoints.learn_from(
+            self.attempts.job.plan.steps, self.attempts.current.first.history
         )
         if self.attempts.current.is_held and self._config.getoption("lab_keep"):
             result["kept"] = self.attempts.current.first.trial.cluster.keep().directions
@@ -109,6 +117,34 @@ class LabTest:
                 report.outcome = "failed"
         self._is_reported = True
         return self._signed(failed=report.failed)
+
+    @property
+    def _checkpoints(self) -> Checkpoints:
+        stash = self._config.stash
+        if CHECKPOINTS not in stash:
+            stash[CHECKPOINTS] = Checkpoints(stash[_RUNNER].snapshot_of)
+        return stash[CHECKPOINTS]
+
+    def _start(self) -> Checkpoint | None:
+        """Repeats are meant to be independent, and a lab that is kept outlives any snapshot."""
+        if self._config.getoption("lab_repeat") > 1 or self._config.getoption("lab_keep"):
+            return None
+        job, workers = (
+            self.attempts.job,
+            getattr(self._config, "workerinput", {}).get("workercount"),
+        )
+        spec = job.identity.spec
+        return shared_start(self._checkpoints, job.plan, spec, self._following(spec), workers or 1)
+
+    def _following(self, spec: LabSpec) -> Iterator[Plan]:
+        items = self._item.session.items
+        for item in items[items.index(self._item) + 1 :]:
+            if item.get_closest_marker("skip"):
+                continue
+            test = item.stash.get(LAB_TEST, None)
+            if test is None or test.attempts.job.identity.spec != spec:
+                return
+            yield test.attempts.job.plan
 
     def _signed(self, *, failed: bool) -> list[AttemptResult]:
         for result in self.results:

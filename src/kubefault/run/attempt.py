@@ -31,12 +31,23 @@ from kubefault.scenario.steps import BaseStep, CheckStep, FaultStep
 
 
 class Attempt:
-    """`take` is the one that is running, which is what a Python test's fixtures act on."""
+    """`take` is the one that is running, which is what a Python test's fixtures act on.
 
-    def __init__(self, start: Callable[[], Checkpoint], plan: Plan, folder: Path) -> None:
+    The first trial and its control may go on from a `shortcut`. A confirmation begins at `start`,
+    so that what happened by chance before that snapshot, or through it, cannot confirm itself.
+    """
+
+    def __init__(
+        self,
+        start: Callable[[], Checkpoint],
+        plan: Plan,
+        folder: Path,
+        shortcut: Checkpoint | None = None,
+    ) -> None:
         self.folder, self._plan = folder, plan
-        self._start = cache(lambda: self._timed(start))
-        self.first = self.take = Take(self._start, plan, folder)
+        self._start = cache(start)
+        self._first_start = cache(lambda: shortcut or self._timed(self._start))
+        self.first = self.take = Take(self._first_start, plan, folder)
         self.is_held = False
         self._play: Play = Replay(plan.steps)
         self._takes = [self.first]
@@ -95,7 +106,7 @@ class Attempt:
     def _blame(self, further_pairs: int) -> Judgement:
         history = self.first.history
         log.info("the control: the same steps without the fault")
-        control = self._control_of(self.first, self._start, violated_checks(history))
+        control = self._control_of(self.first, self._first_start, violated_checks(history))
         first = Pair(history, control.history)
         names = {check.name for check in suspects(history, control.history)}
         further: list[Pair] = []

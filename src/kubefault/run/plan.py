@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from kubefault.judge.conditions import BaseCondition
-from kubefault.judge.history import Entry
+from kubefault.judge.history import Entry, Json
 from kubefault.lab.snapshot import LabSnapshot
 from kubefault.node.channel import Completed
 from kubefault.scenario.model import Reproduces
@@ -43,6 +43,7 @@ class Checkpoint:
     results: Sequence[Completed] = ()
     past: Sequence[Entry] = ()
     watched: Sequence[BaseCondition] = ()
+    secrets: Sequence[Json] = ()
 
     def leads_to(self, plan: Plan) -> bool:
         has_watched_enough = all(leaf in self.watched for leaf in plan.conditions)

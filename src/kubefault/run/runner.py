@@ -83,8 +83,14 @@ class Attempts:
         *,
         new_play: Callable[[], Play] | None = None,
         worth_holding: Callable[[Judgement], bool] = lambda _: False,
+        start: Checkpoint | None = None,
     ) -> AttemptResult:
-        """With its controls. Each attempt has a play of its own, or else the planned steps."""
+        """With its controls. Each attempt has a play of its own, or else the planned steps.
+
+        Only the first attempt's trial and control go on from `start`, which must precede any cause.
+        """
+        if start:
+            self._begin(start)
 
         def whole(attempt: Attempt) -> Judgement:
             attempt.run(new_play() if new_play else None)
@@ -141,8 +147,10 @@ class Attempts:
         folder = new_test_folder(runner.run_folder(), str(job.identity))
         if job.scenario_file:
             _keep_a_copy(job.scenario_file, folder / "scenario.yaml.txt")
+        if start:
+            log.info("going on from a snapshot after step %d", len(start.steps))
         self._current = Attempt(
-            lambda: start or Checkpoint(runner.snapshot_of(job.identity.spec)), job.plan, folder
+            lambda: Checkpoint(runner.snapshot_of(job.identity.spec)), job.plan, folder, start
         )
         return self._current
 

@@ -98,7 +98,7 @@ class Take:
 
     @property
     def secrets(self) -> list[Json]:
-        return self._trial.observer.secrets if self._trial else []
+        return [*self._start().secrets, *self._trial.observer.secrets] if self._trial else []
 
     @property
     def lost_its_lab(self) -> bool:
@@ -217,4 +217,6 @@ def advance(start: Checkpoint, plan: Plan, run: Callable[[Take], None]) -> Check
     snapshot = start.snapshot.after(take_steps)
     trial = takes[-1].trial
     past = [entry for entry in trial.history.of(Entry) if not isinstance(entry, Began)]
-    return Checkpoint(snapshot, trial.steps, trial.results, past, plan.conditions)
+    return Checkpoint(
+        snapshot, trial.steps, trial.results, past, plan.conditions, takes[-1].secrets
+    )

@@ -5,9 +5,10 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
 from kubefault.progress import log
+from kubefault.report.failure_kinds import Kind
 from kubefault.search.draft import Data, Draft
 from kubefault.search.plans import Plan, Repertoire
-from kubefault.search.symptoms import Kind, Symptoms, Trials
+from kubefault.search.symptoms import Symptoms, Trials
 
 _REPLAYS = 2
 _VARIATION_SHARE = 0.5

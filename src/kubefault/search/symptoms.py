@@ -1,28 +1,17 @@
 """What a search learns from one trial."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple, Protocol, Self
+from typing import Protocol, Self
 
 from kubefault.errors import LabError
-from kubefault.judge.container_reasons import BETWEEN_RUNS
 from kubefault.judge.history import Began, History, KnownBug, LeftBehind, ObjectSeen
 from kubefault.judge.manners import Manner
-from kubefault.judge.proofs import checks_of
 from kubefault.judge.verdict import Verdict, at_best, judge
+from kubefault.report.failure_kinds import Kind, failures, kind_of
 from kubefault.report.stored import StoredTest
 from kubefault.search.draft import Data, Draft
-
-# The kubelet shows these in turn, for one cause.
-_SAME_REASON = {"ImagePullBackOff": "ErrImagePull"}
-
-
-class Kind(NamedTuple):
-    """How each check failed, and the kinds of leftover."""
-
-    manners: frozenset[tuple[str, frozenset[Manner]]]
-    leftovers: frozenset[str]
 
 
 @dataclass(frozen=True)
@@ -47,17 +36,15 @@ class Symptoms:
             raise LabError(f"the lab did not start: {test.result['reason']}")
         history = trial.history
         judgement = judge(history, control.history) if control else at_best(history)
-        twins = checks_of(control.history) if control else []
-        excused = {twin.name for twin in twins if twin.verdict != "held"}
-        failed = [check for check in checks_of(history) if check.verdict == "violated"]
-        failed = [check for check in failed if check.name not in excused]
-        evidence = {check.name: check.evidence for check in failed}
+        twin = control.history if control else None
+        evidence = {check.name: check.evidence for check in failures(history, twin)}
+        kind = kind_of(history, twin)
         return cls(
             judgement.verdict,
             judgement.outcome == "reproduced",
             evidence,
-            {check.name: comparable(check.manners) for check in failed},
-            frozenset(found.kind for left in history.of(LeftBehind) for found in left.found),
+            dict(kind.manners),
+            kind.leftovers,
             next((bug.shows for bug in history.of(KnownBug) if bug.shown), None),
             frozenset([*evidence, *_behaviours(history)]),
             trial.folder,
@@ -74,17 +61,6 @@ class Symptoms:
     def kind(self) -> Kind:
         """The same for two trials that are taken to show one bug."""
         return Kind(frozenset(self.manners.items()), self.leftovers)
-
-
-def comparable(manners: Iterable[Manner]) -> frozenset[Manner]:
-    """The same at whichever point of a back-off the check happened to end."""
-    return frozenset(map(_without_back_off, manners))
-
-
-def _without_back_off(manner: Manner) -> Manner:
-    reasons = {_SAME_REASON.get(reason, reason) for reason in manner.reasons}
-    value = _SAME_REASON.get(manner.value, manner.value)
-    return replace(manner, value=value, reasons=tuple(sorted(reasons - BETWEEN_RUNS or reasons)))
 
 
 def _behaviours(history: History) -> Iterator[str]:

@@ -17,6 +17,7 @@ from kubefault.report.page.lanes.shapes import length_of
 from kubefault.report.page.logs import logs_of
 from kubefault.report.page.timeline import grouped, lanes_of, ticks_for
 from kubefault.report.stored import StoredTest, told_apart
+from kubefault.report.sweeps import SweepFinder
 
 # The end of each log. The run folder has the rest.
 _LOG_CHARACTERS = 1_000_000
@@ -46,20 +47,19 @@ class Page:
     """Each test is drawn once, so that the page can be written again after every test."""
 
     def __init__(self) -> None:
-        self._sections: dict[tuple[int, str], Markup] = {}
+        self._sections: dict[tuple[object, ...], Markup] = {}
+        self._sweeps = SweepFinder()
 
     def write(
         self, target: Path, tests: Sequence[StoredTest], changes: Sequence[Change] | None = None
     ) -> None:
-        """`tests` begins with those of the previous call."""
         tests = told_apart(tests)
-        # A later repeat can overrule a test's verdict, and then its reason changes too.
-        keys = [(number, test.result["reason"]) for number, test in enumerate(tests)]
-        for key in keys - self._sections.keys():
-            self._sections[key] = section_of(tests[key[0]])
+        sweeps = list(self._sweeps.among(tests))
+        swept = {id(moment.test) for sweep in sweeps for moment in sweep.moments}
+        others = [test for test in tests if id(test) not in swept]
         counted = [test for test in tests if not test.retried]
-        cells = {(t.tests[0].title, t.tests[0].lab): t for t in tallies(tests).values()}
-        urgent = [test for test in counted if category_of(test.result) in _URGENCY]
+        cells = {(t.tests[0].title, t.tests[0].lab): t for t in tallies(others).values()}
+        urgent = [t for t in others if not t.retried and category_of(t.result) in _URGENCY]
         write_page(
             target,
             "page.html",
@@ -67,13 +67,21 @@ class Page:
             counts=Counter(category_of(test.result) for test in counted),
             urgent=sorted(urgent, key=lambda test: _URGENCY.index(category_of(test.result))),
             changes=changes,
+            sweeps=sweeps,
             titles=sorted({title for title, _ in cells}),
             labs=sorted({lab for _, lab in cells}),
             cells=cells,
             number={id(test.result): number for number, test in enumerate(tests)},
             id=id,
-            sections=zip(tests, map(self._sections.get, keys), strict=True),
+            sections=zip(tests, map(self._section, tests), strict=True),
         )
+
+    def _section(self, test: StoredTest) -> Markup:
+        # Not by position, as a resumed run drops results. A later repeat can change the reason.
+        key = test.run, test.key, test.folder, test.result["reason"]
+        if key not in self._sections:
+            self._sections[key] = section_of(test)
+        return self._sections[key]
 
 
 def write_page(target: Path, template: str, **values: object) -> None:
