@@ -4,7 +4,15 @@ import logging
 import sys
 from argparse import ArgumentParser
 
-from benchmark import beside_vagrant, footprint, judging, large_report, main_job, start_up
+from benchmark import (
+    beside_vagrant,
+    footprint,
+    judging,
+    large_report,
+    main_job,
+    start_up,
+    sweep_rate,
+)
 from benchmark.figures import Figure, table
 from kubefault.errors import unknown_word
 from kubefault.progress import log
@@ -15,6 +23,7 @@ PARTS = {
     "vagrant": beside_vagrant.figures,
     "footprint": footprint.figures,
     "main-job": main_job.figures,
+    "sweep": sweep_rate.figures,
     "start-up": start_up.figures,
 }
 
