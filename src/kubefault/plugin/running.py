@@ -11,14 +11,21 @@ from kubefault.lab.placement import placements
 from kubefault.lab.spec import LabSpec
 from kubefault.plugin.interruptions import leave_results
 from kubefault.plugin.options import lab_settings, own_binaries
-from kubefault.plugin.reporting import Reporter
-from kubefault.run.results import AttemptResult
+from kubefault.plugin.reporting import CHECKPOINTS, LAB_TEST, Reporter
+from kubefault.plugin.resuming import has_verdict
+from kubefault.plugin.sources import address_of, name_of
+from kubefault.run.checkpoints import Checkpoints
+from kubefault.run.fingerprints import Fingerprints
+from kubefault.run.plan import Checkpoint, Plan
+from kubefault.run.results import AttemptResult, Item
 from kubefault.run.runner import Attempts, Job, Runner
+from kubefault.run.shared_starts import shared_start
 from kubefault.run.take import Play
 from kubefault.scenario.model import Reproduces
 from kubefault.scenario.requirements import Requirements
 
 _RUNNER = pytest.StashKey[Runner]()
+_FINGERPRINTS = pytest.StashKey[Fingerprints]()
 
 
 @dataclass(frozen=True)
@@ -46,8 +53,9 @@ def cases(
 
 
 class LabTest:
-    def __init__(self, config: pytest.Config, job: Job) -> None:
-        self._config = config
+    def __init__(self, item: pytest.Item, job: Job, code: str = "") -> None:
+        self._item, self._code = item, code
+        self._config = config = item.config
         self._reporter: Reporter = config.pluginmanager.getplugin(Reporter.NAME)
         runner = Runner(self._reporter.create_folder, self._reporter.among_its_repeats)
         self.attempts = Attempts(config.stash.setdefault(_RUNNER, runner), job)
@@ -57,8 +65,13 @@ class LabTest:
     def results(self) -> list[AttemptResult]:
         return self.attempts.results
 
+    @property
+    def fingerprint(self) -> str:
+        job, known = self.attempts.job, self._config.stash.setdefault(_FINGERPRINTS, Fingerprints())
+        return known.of(job.identity.spec, job.plan, self._code)
+
     @contextmanager
-    def running(self, address: str) -> Iterator[None]:
+    def running(self) -> Iterator[None]:
         with self._reporter.showing_progress(), closing(self.attempts):
             try:
                 yield
@@ -66,13 +79,18 @@ class LabTest:
                 if not self._is_reported:
                     reason = "interrupted before its verdict"
                     self.attempts.record(Judgement("inconclusive", "error", reason))
-                    leave_results(self._reporter.create_folder(), address, self.results)
+                    leave_results(self._reporter.create_folder(), self._signed(failed=True))
                 raise
 
     def run_and_judge(self, new_play: Callable[[], Play] | None = None) -> AttemptResult:
         pairs = self._config.getoption("lab_confirm")
         result = self.attempts.conclude(
-            pairs, new_play=new_play, worth_holding=self._is_worth_holding
+            pairs, new_play=new_play, worth_holding=self._is_worth_holding, start=self._start()
+        )
+        if result["attempt"] > 1:
+            self._checkpoints.close()  # its snapshot may be what failed
+        self._checkpoints.learn_from(
+            self.attempts.job.plan.steps, self.attempts.current.first.history
         )
         if self.attempts.current.is_held and self._config.getoption("lab_keep"):
             result["kept"] = self.attempts.current.first.trial.cluster.keep().directions
@@ -98,6 +116,44 @@ class LabTest:
                 del report.wasxfail
                 report.outcome = "failed"
         self._is_reported = True
+        return self._signed(failed=report.failed)
+
+    @property
+    def _checkpoints(self) -> Checkpoints:
+        stash = self._config.stash
+        if CHECKPOINTS not in stash:
+            stash[CHECKPOINTS] = Checkpoints(stash[_RUNNER].snapshot_of)
+        return stash[CHECKPOINTS]
+
+    def _start(self) -> Checkpoint | None:
+        """Repeats are meant to be independent, and a lab that is kept outlives any snapshot."""
+        if self._config.getoption("lab_repeat") > 1 or self._config.getoption("lab_keep"):
+            return None
+        job, workers = (
+            self.attempts.job,
+            getattr(self._config, "workerinput", {}).get("workercount"),
+        )
+        spec = job.identity.spec
+        return shared_start(self._checkpoints, job.plan, spec, self._following(spec), workers or 1)
+
+    def _following(self, spec: LabSpec) -> Iterator[Plan]:
+        items = self._item.session.items
+        for item in items[items.index(self._item) + 1 :]:
+            if item.get_closest_marker("skip"):
+                continue
+            test = item.stash.get(LAB_TEST, None)
+            if test is None or test.attempts.job.identity.spec != spec:
+                return
+            yield test.attempts.job.plan
+
+    def _signed(self, *, failed: bool) -> list[AttemptResult]:
+        for result in self.results:
+            result["item"] = Item(
+                name=name_of(self._item),
+                address=address_of(self._item),
+                fingerprint=self.fingerprint if has_verdict(self.results[-1]) else "",
+                failed=failed and result is self.results[-1],
+            )
         return self.results
 
     def _is_worth_holding(self, at_best: Judgement) -> bool:

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from kubefault.errors import InvalidInput
+from kubefault.plugin.options import lab_settings
 from kubefault.plugin.reporting import LAB_TEST
 from kubefault.plugin.running import LabTest, cases, fail_unless_passed
 from kubefault.plugin.sources import source_of
@@ -13,12 +14,15 @@ from kubefault.run.plan import Plan
 from kubefault.run.results import Identity
 from kubefault.run.runner import Job
 from kubefault.scenario.loader import load
+from kubefault.scenario.requirements import NodeSetup
+from kubefault.scenario.users_files import project_setup
 
 
 class ScenarioFile(pytest.File):
     def collect(self) -> Iterator[pytest.Item]:
+        setup = lab_settings(self.config).get("setup")
         try:
-            variants = load(self.path)
+            variants = load(self.path, project_setup(Path(setup)) if setup else NodeSetup())
         except InvalidInput as error:
             raise self.CollectError(str(error)) from None
         for variant, scenario in variants.items():
@@ -34,7 +38,7 @@ class ScenarioFile(pytest.File):
                 name = f"{identity.scenario}[{identity.parameters}{case.suffix}]"
                 item = ScenarioItem.from_parent(self, name=name)
                 job = Job(identity, Plan(scenario.steps, case.known_bugs), self.path)
-                item.stash[LAB_TEST] = LabTest(self.config, job)
+                item.stash[LAB_TEST] = LabTest(item, job)
                 for mark in [*map(self._registered, ["lab", *scenario.marks]), *case.marks]:
                     item.add_marker(mark)
                 yield item
