@@ -69,7 +69,7 @@ class _Search:
             value = part.value
             if part.is_declared(NodeName):
                 yield from self._of_node(value, part, is_fatal=_needs_its_node(model, part))
-            elif part.is_declared(NodePath):
+            elif part.is_declared(NodePath) and isinstance(value, str):
                 yield from _of_path(part, earlier)
             elif isinstance(value, Selection) and value.kind == "node" and value.name:
                 yield from self._of_node(value.name, part, is_fatal=False)

@@ -18,7 +18,6 @@ _ENDINGS = {
     "a write": "os.WriteFile",
     "a sync": "syscall.Fsync syscall.Fdatasync unix.Fsync unix.Fdatasync",
     "a rename": "syscall.Renameat",
-    "a new folder": "syscall.Mkdirat",
     "a new link": "syscall.symlinkat syscall.linkat",
     "a removal": "syscall.unlinkat unix.Unlinkat",
     "a mount": "syscall.mount unix.mount",
@@ -84,7 +83,7 @@ def moments_in(first: Trace, second: Trace) -> list[Moment]:
         elif _own(stack) in steady:
             # The count of a function that is seldom entered is the likeliest to be the same again.
             leading = [name for name in reversed(stack) if name in since_the_last]
-            if name := min(leading, key=lambda n: (totals[n], _is_unsteady(n)), default=None):
+            if name := min(leading, key=lambda n: (_is_unsteady(n), totals[n]), default=None):
                 moments.append(Moment(name, since_the_last[name], totals[name], effect))
             since_the_last.clear()
     return moments
@@ -114,7 +113,7 @@ def _lasting(trace: Trace) -> Iterator[Stack]:
 
 
 def _own(stack: Stack) -> Stack:
-    """The callers that are not of Go's standard library, nor of the plumbing of calls."""
+    """The callers that are not of Go's standard library, nor of golang.org, where gRPC is."""
     return tuple(
         name
         for name in stack[1:]
