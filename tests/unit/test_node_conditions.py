@@ -22,6 +22,7 @@ from kubefault.lab.injection import Injection
 from kubefault.lab.spec import LabSpec
 from kubefault.report.export.bash import command
 from kubefault.report.export.names import pod_path_on
+from kubefault.scenario.steps import FaultStep
 
 COVER = FuseMount(folder={"pod": "web", "volume": "data", "path": "a $(b)"}, mode="dead")
 COVERED = f"/var/lib/kubelet/pods/{uid_of('web')}/volumes/kubernetes.io~empty-dir/data/a $(b)"
@@ -108,7 +109,9 @@ def test_curl_shows_the_kubeconfigs_certificate(tmp_path):
 def injection_on(name):
     node = SimpleNamespace(name=name, layout=LabSpec().layout)
     observer = SimpleNamespace(watch_volumes=lambda: None)
-    return Injection(COVER, node, observer, history_of(CASES["a file in a volume"]), 0, 1)
+    return Injection(
+        FaultStep(fault=COVER), node, observer, history_of(CASES["a file in a volume"]), 0, 0
+    )
 
 
 def test_a_fault_gets_its_pods_path_on_the_pods_node_only():

@@ -1,20 +1,21 @@
 """A trap on a node, and the thread that strikes when it is sprung while the steps go on."""
 
 import threading
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 
-from kubefault.errors import KubefaultError, LabError, StepFailed
+from kubefault.errors import LabError, StepFailed
 from kubefault.faults.traps import TRAP_PROGRAM, TRAP_SCRIPT, When
 from kubefault.judge.history import History, TrapSet, TrapSprung
 from kubefault.node.channel import Completed
 from kubefault.node.node import Node
 from kubefault.progress import log
 
-# Given the held process's ID, it says until when that process was held.
-Strike = Callable[[int], float]
+# It is given the held process's ID. If it ends that process, it says when.
+Strike = Callable[[int], float | None]
 
 _LONGEST_WAIT = 24 * 3600
+_DISARMING_SECONDS = 120
 _NOT_REACHED = 1
 
 
@@ -29,9 +30,9 @@ class Ambush:
             "TRAP": TRAP_PROGRAM,
         }
         self._striking, self._called_off = threading.Lock(), threading.Event()
-        self._thread = threading.Thread()
+        self._thread, self._wait_is_over = threading.Thread(), threading.Event()
         self._why_not = "it was never armed"
-        self._failure: KubefaultError | None = None
+        self._failure: Exception | None = None
 
     def arm(
         self, strike: Strike, afterwards: Callable[[], None], *, lets_go: bool, seconds: float
@@ -65,8 +66,9 @@ class Ambush:
         if self.sprung is None:
             with self._striking:
                 self._run("disarm")
-        if self._thread.is_alive():
-            self._thread.join()
+        if not self._wait_is_over.wait(_DISARMING_SECONDS):
+            raise LabError(f"{self.name} was still waiting {_DISARMING_SECONDS} s after its end")
+        self._thread.join()  # each command of a strike has a deadline
         self.settle()
         return "" if self.sprung else self._why_not
 
@@ -76,15 +78,25 @@ class Ambush:
         except LabError:
             self._why_not = f"the trap was lost, as it is in a reboot, before {self.when}"
             return
+        finally:
+            self._wait_is_over.set()
         if not waited.ok:
             is_unreached = waited.exit == _NOT_REACHED and waited.stdout
-            self._why_not = (waited.stdout if is_unreached else waited.stderr).strip()
+            said = (waited.stdout if is_unreached else waited.stderr).strip()
+            self._why_not = said or f"the trap was ended before {self.when}, {waited.complaint}"
             return
+        with self._striking, self._keeping_failure():
+            self._spring(int(waited.stdout), strike, lets_go)
+        if self.sprung:
+            with self._keeping_failure():
+                afterwards()
+
+    @contextmanager
+    def _keeping_failure(self) -> Iterator[None]:
+        """Of any kind, for the steps to raise: in this thread nobody would hear of it."""
         try:
-            with self._striking:
-                self._spring(int(waited.stdout), strike, lets_go)
-            afterwards()
-        except KubefaultError as error:
+            yield
+        except Exception as error:
             self._why_not, self._failure = str(error), error
 
     def _spring(self, pid: int, strike: Strike, lets_go: bool) -> None:
@@ -92,16 +104,21 @@ class Ambush:
         note = f"{self.when}" + f", and pid {pid} is held" * bool(pid)
         log.info("%5.0f s  %s: %s", hit, self.name, note)
         try:
-            held = strike(pid) - hit
-        finally:
-            if lets_go:
-                with suppress(LabError):  # which the strike has met too, or the next step will
-                    self._run("let_go")
+            held = (strike(pid) or self._history.now()) - hit
+        except Exception:
+            self._let_go()
+            raise
+        if lets_go:
+            self._let_go()
         now = self._history.now()
         self.sprung = TrapSprung(
             at=now, index=self.index, name=self.name, hit=hit, held=held, detail=note
         )
         self._history.add(self.sprung)
+
+    def _let_go(self) -> None:
+        with suppress(LabError):  # which the strike has met too, or the next step will
+            self._run("let_go")
 
     def _run(self, phase: str, seconds: float = 60) -> Completed:
         return self.node.run(f"{TRAP_SCRIPT}\n{phase}\n", seconds=seconds, env=self._environment)

@@ -36,7 +36,7 @@ class Injection:
             **({"HELD_PID": str(held)} if held else {}),
             **self.fault.environment(Target(node.layout, self._pod_uid, self._pod_path, step.node)),
         }
-        self._acting = threading.RLock()  # a trap's thread may undo it while a check asks
+        self._acting = threading.RLock()  # a trap's thread may act while a check asks
         self.acted_at = math.inf
         self._awaits_witness = "witness" in self._scripts
         self._notes_read = 0
@@ -44,6 +44,10 @@ class Injection:
 
     def inject(self) -> None:
         """Raises unless `landed` is false before and true after."""
+        with self._acting:
+            self._inject()
+
+    def _inject(self) -> None:
         self.node.must('mkdir -p "$STATE" && : >"$STATE/notes"', env=self._environment)
         for name, file in self.fault.uploads(self.node).items():
             self.node.upload(file, f"{self._environment['STATE']}/{name}")

@@ -146,7 +146,7 @@ class Observer:
                     pauses.enter_context(reader.across_a_reboot())
             yield
         # After a power cut, a watch would wait for ever on a connection that nobody has closed.
-        for watch in self._watches.values():
+        for watch in [*self._watches.values()]:
             watch.hang_up(why, sound_until=began)
         self._secret_watch.hang_up(why)
 

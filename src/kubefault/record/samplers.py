@@ -61,8 +61,9 @@ class Samplers:
                     yield self._of_probe(leaf)
 
     def on(self, node: str) -> list[Sampler[Any]]:
-        shells = [sampler for (name, _), sampler in self._shells.items() if name == node]
-        probes = [sampler for prober, sampler in self._probes.values() if prober.needs(node)]
+        # From copies, because a trap's thread asks while the steps add to them.
+        shells = [sampler for (name, _), sampler in [*self._shells.items()] if name == node]
+        probes = [sampler for prober, sampler in [*self._probes.values()] if prober.needs(node)]
         return [self.processes, self.census, *shells, *probes, *self.traffic.on(node)]
 
     def stop(self) -> None:

@@ -63,6 +63,7 @@ class Control:
                     trap=step.trap,
                     name=step.called,
                     node=step.node,
+                    within=step.seconds,
                 )
             case FaultStep(setup=False):
                 return IdleStep(idle=took, instead_of="fault")

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 
-from kubefault.errors import StepFailed
+from kubefault.errors import KubefaultError, StepFailed
 from kubefault.judge.history import Checked, FaultBegan, FaultReport, FaultState, History, StepBegan
 from kubefault.lab.ambush import Ambush
 from kubefault.lab.cluster import Cluster
@@ -43,10 +43,10 @@ class Faults:
     def lie_in_wait(self, step: FaultStep, index: int) -> None:
         struck: list[Injection] = []
 
-        def strike(pid: int) -> float:
+        def strike(pid: int) -> float | None:
             struck.append(self.inject(step, index, pid if step.strikes_the_held else 0))
             self._disturb()
-            return struck[0].acted_at
+            return struck[0].acted_at if step.ends_the_held else None
 
         def afterwards() -> None:
             if step.undo_after and ambush.pause(step.undo_after):
@@ -59,9 +59,8 @@ class Faults:
     def hold_instead(self, step: IdleStep, index: int) -> None:
         """A control pauses the process as its trial did, so that the pause is never blamed."""
 
-        def hold(_: int) -> float:
+        def hold(_: int) -> None:
             time.sleep(step.idle)
-            return self._history.now()
 
         self._ambush(step, index).arm(hold, lambda: None, lets_go=True, seconds=step.within)
 
@@ -81,22 +80,49 @@ class Faults:
                 injection.undo()
 
     def disarm(self, name: str = "all") -> None:
-        """A trap that was not sprung, or only after the last check, proves nothing."""
+        """A trap that was not sprung proves nothing. One's failure leaves no other armed."""
+        failures = []
         for step, ambush in list(self._ambushes):
             if step.answers_to(name) if isinstance(step, FaultStep) else name == "all":
                 self._ambushes.remove((step, ambush))
-                if why := ambush.disarm():
+                try:
+                    why = ambush.disarm()
+                except KubefaultError as error:
+                    why = str(error)
+                    failures.append(error)
+                if ambush.sprung is None:
                     self._never_sprung(step, ambush, why)
+        if failures:
+            raise failures[0]
 
     def finish(self) -> None:
         """Gather the last proofs, and undo what is still active."""
-        self.disarm()
-        for step, injection in reversed(self._injections):
-            injection.seek_witness()
-            if step.when and self._looked_until() < injection.acted_at:
-                self._report(injection.index, "lapsed", "it struck only after the last check")
-            with suppress(StepFailed):  # on record; the other faults are still undone
-                injection.undo()
+        try:
+            self.disarm()
+        finally:
+            for step, injection in reversed(self._injections):
+                injection.seek_witness()
+                if step.when and injection.acted_at < math.inf:
+                    self._vet_timing(step, injection)
+                with suppress(StepFailed):  # on record; the other faults are still undone
+                    injection.undo()
+
+    def _vet_timing(self, step: FaultStep, injection: Injection) -> None:
+        if step.is_cause and (early := self._violated_before_any_cause(injection.index)):
+            # A check counts only if it came before the lapse.
+            why = f"it struck only after {early.name} had failed"
+            self._report(injection.index, "lapsed", why, early.at)
+        elif self._looked_until() < injection.acted_at:
+            self._report(injection.index, "lapsed", "it struck only after the last check")
+
+    def _violated_before_any_cause(self, index: int) -> Checked | None:
+        """Though after that step, which only set a trap."""
+        began = {fault.index: fault.at for fault in self._history.of(FaultBegan)}
+        steps = self._history.of(StepBegan)
+        caused = min(began.get(step.index, step.at) for step in steps if step.role == "cause")
+        set_at = next(step.at for step in steps if step.index == index)
+        violated = (check for check in self._history.of(Checked) if check.verdict == "violated")
+        return next((c for c in violated if set_at < c.at and c.window.until < caused), None)
 
     def _looked_until(self) -> float:
         """An `assert` that holds is not on record, but the command that it is about is."""
@@ -126,6 +152,6 @@ class Faults:
         self._history.add(began)
         self._report(ambush.index, "missed", why)
 
-    def _report(self, index: int, state: FaultState, detail: str) -> None:
-        now = self._history.now()
-        self._history.add(FaultReport(at=now, index=index, state=state, detail=detail))
+    def _report(self, index: int, state: FaultState, detail: str, at: float | None = None) -> None:
+        at = self._history.now() if at is None else at
+        self._history.add(FaultReport(at=at, index=index, state=state, detail=detail))

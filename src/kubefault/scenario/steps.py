@@ -7,7 +7,7 @@ import yaml
 from pydantic import BeforeValidator, Field, model_validator
 
 from kubefault.errors import unknown_word
-from kubefault.faults import Fault, FreezeProcess, known_faults
+from kubefault.faults import Fault, FreezeProcess, KillProcess, known_faults
 from kubefault.faults.traps import When
 from kubefault.judge.conditions import BaseCondition, Condition, Not
 from kubefault.scenario.manifests import Manifests, PodPart
@@ -224,6 +224,10 @@ class FaultStep(Action):
     def keeps_it_held(self) -> bool:
         """Then the pause is the fault."""
         return self.strikes_the_held and isinstance(self.fault, FreezeProcess)
+
+    @property
+    def ends_the_held(self) -> bool:
+        return self.fault.reboots or (self.strikes_the_held and isinstance(self.fault, KillProcess))
 
     def plain(self) -> dict[str, Any]:
         return super().plain() | {"fault": self.fault.name} | self.fault.plain()

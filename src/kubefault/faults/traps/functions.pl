@@ -8,7 +8,7 @@ my ($program, $machine, @segments, $table, $count, $text, $names, $deltas, $reco
 sub bytes_at {
     my ($offset, $length) = @_;
     sysseek $program, $offset, 0;
-    sysread $program, my $bytes, $length;
+    sysread $program, (my $bytes), $length;
     return $bytes;
 }
 
