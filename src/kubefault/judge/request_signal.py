@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from itertools import dropwhile, pairwise
+from itertools import dropwhile, pairwise, zip_longest
 
 from kubefault.judge.conditions import Requests
 from kubefault.judge.following import Follower, Question
@@ -33,13 +33,19 @@ class RequestsFollower(Follower):
         if not counted:
             doubt = Doubt.UNREADABLE if self._error else Doubt.PENDING
             return [Reading(start, None, self._error or f"{name} has sent nothing", doubt)]
-        breach, evidence = self._first_breach(counted), account_of(name, counted)
+        breach, evidence = self._first_breach(counted), account_of(name, counted, self._patience)
         served = reading(-math.inf, True, evidence, (Manner("requests", "answered"),))
         signal = self._where_unseen(watched([served], start, until), sent, until)
+        signal = self._where_unfinished(signal, counted, until)
         if breach is None:
             return signal
         failed = reading(breach, False, evidence, (Manner("requests", "failed"),))
         return [r for r in signal if r.at < breach] + watched([failed], max(breach, start), until)
+
+    @property
+    def _patience(self) -> float:
+        assert self._began is not None
+        return self._began.every + MOST_LATENESS
 
     def _catch_up(self) -> None:
         for entry in self._news():
@@ -54,39 +60,56 @@ class RequestsFollower(Follower):
         failures = [request.at for request in requests if request.failure]
         breaches = [] if most is None else failures[most : most + 1]
         if longest is not None:
-            breaches += [b + longest for b, ended in outages_in(requests) if ended - b > longest]
+            outages = outages_in(requests, self._patience)
+            breaches += [began + longest for began, ended in outages if ended - began > longest]
         return min(breaches, default=None)
 
     def _where_unseen(self, signal: Signal, sent: Sequence[Request], until: float) -> Signal:
         """A request that was never sent might have failed, and would count from then on."""
-        assert self._began is not None
-        question, patience = self._question, self._began.every + MOST_LATENESS
+        question = self._question
         for earlier, later in pairwise(request.at for request in sent):
-            if later - earlier > patience and later > question.window.opened:
-                why = f"{self._began.name} sent nothing for {later - earlier:.0f} s"
+            if later - earlier > self._patience and later > question.window.opened:
+                why = f"{self._condition.requests} sent nothing for {later - earlier:.0f} s"
                 ended = later if question.allow_gaps else math.inf
                 signal = doubted(signal, just_after(earlier), ended, until, Doubt.GAP, why)
-        doubt = Doubt.GAP if self._error else Doubt.UNHEARD
+        # Not a gap, which could be allowed: a client that has ended does not come back.
+        doubt = Doubt.UNREADABLE if self._error else Doubt.UNHEARD
         return doubted(signal, just_after(sent[-1].at), math.inf, until, doubt, self._error)
 
+    def _where_unfinished(self, signal: Signal, counted: Sequence[Request], until: float) -> Signal:
+        """An outage is not short for having been cut off by the window. Later requests tell."""
+        if (longest := self._condition.outage) is None or not counted[-1].failure:
+            return signal
+        *_, (began, _) = outages_in(counted, self._patience)
+        since = [request for request in self._requests if request.at >= began]
+        _, ended = next(outages_in(since, self._patience))
+        is_open = all(request.failure for request in since)
+        if ended - began > longest or (is_open and self._error):
+            why = f"an outage of {self._condition.requests} was not over when the window closed"
+            return doubted(signal, began, math.inf, until, Doubt.UNREADABLE, why)
+        return doubted(signal, began, math.inf, until, Doubt.UNHEARD) if is_open else signal
 
-def outages_in(requests: Sequence[Request]) -> Iterator[tuple[float, float]]:
-    """Each from its first failed request to the next that was answered, or else to its last."""
+
+def outages_in(requests: Sequence[Request], patience: float) -> Iterator[tuple[float, float]]:
+    """Each from its first failed request to the next that was answered, or else to its last.
+
+    The time for which the client was held up is no part of one.
+    """
     began = None
-    for request in requests:
-        if request.failure and began is None:
-            began = request.at
-        elif not request.failure and began is not None:
-            yield began, request.at
+    for request, following in zip_longest(requests, requests[1:]):
+        if not request.failure:
+            continue
+        began = request.at if began is None else began
+        is_last = following is None or following.at - request.at > patience
+        if is_last or not following.failure:
+            yield began, request.at if is_last else following.at
             began = None
-    if began is not None:
-        yield began, requests[-1].at
 
 
-def account_of(name: str, requests: Sequence[Request]) -> str:
+def account_of(name: str, requests: Sequence[Request], patience: float) -> str:
     if not (failures := [request.failure for request in requests if request.failure]):
         return f"all {len(requests)} requests of {name} were answered"
-    longest = max(ended - began for began, ended in outages_in(requests))
+    longest = max(ended - began for began, ended in outages_in(requests, patience))
     return (
         f"{len(failures)} of {len(requests)} requests of {name} failed, for up to {longest:.1f} s "
         f"at a time: {', '.join(dict.fromkeys(failures))}"

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from ipaddress import IPv4Address
 from typing import Self
 from urllib.parse import urlsplit
 
@@ -10,7 +11,8 @@ from pydantic import Field, model_validator
 from kubefault.judge.selection import Pods
 from kubefault.schema import Model, ObjectName, Seconds, Text, problem
 
-_HOST = r"[a-z0-9]([-a-z0-9.]*[a-z0-9])?"
+_LABEL = r"[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?"
+_HOST = rf"{_LABEL}(\.{_LABEL})*"
 _EXAMPLES = {"http": "http://web:8080/", "tcp": "db:5432", "udp": "statsd:8125", "dns": "web"}
 
 
@@ -69,14 +71,16 @@ class TrafficOptions(Model):
 
 def _destination(protocol: str, text: str) -> Destination:
     if protocol == "dns":
-        if not re.fullmatch(rf"{_HOST}\.?", text) or max(map(len, text.split("."))) > 63:
+        if not re.fullmatch(rf"{_HOST}\.?", text):
             raise ValueError(text)
         return Destination(protocol, "kube-dns.kube-system", 53, _whole_name(text))
     url = urlsplit(text if "://" in text else f"{protocol}://{text}")
     is_http = protocol == "http"
-    host, port = url.hostname or "", url.port or 80 * is_http
+    host, port = url.hostname or "", 80 * is_http if url.port is None else url.port
     path = url.path + f"?{url.query}" * bool(url.query)
-    is_sound = re.fullmatch(r"[!-~]*" if is_http else "", path) and not url.username
+    is_sound = re.fullmatch(r"[!-~]*" if is_http else "", path) and "@" not in url.netloc
+    if re.fullmatch(r"[\d.]+", host):
+        IPv4Address(host)
     if not (url.scheme == protocol and re.fullmatch(_HOST, host) and port and is_sound):
         raise ValueError(text)
     return Destination(protocol, host, port, path or "/" * is_http)

@@ -13,8 +13,11 @@
 #   files: {PATH: text}, mounts: [PATH]   in a path, @web is that pod's folder; null removes a file
 #   units: {NAME: state}, metrics: {SOURCE: text}
 #   left_by: [old]    pods whose directory is still there
-#   down: [...]       api, kubelet (renews no lease), node (no journal, no list of processes)
+#   sent: .x          each second's requests of the client `shop` from now on: answered, and failed
+#   trap: set         the trap `kill` is set, or has struck
+#   down: [...]       api, kubelet (renews no lease), node (no journal, no list of processes), client
 #   node2: {...}      with `nodes: 2` or 3: that node's own running, logged, left_by and down
+# `later` is an entry for the time after the window.
 # `type` is the field's type by the API's schema. A script can read the second from $MOMENT,
 # and its node from $ASKED.
 
@@ -661,3 +664,38 @@ a job that runs: {eventually: {ready: job/web}, before: {job/web: {}}, answer: v
 a job that is complete: {eventually: {ready: job/web}, before: {job/web: {status: {conditions: [{type: Complete, status: "True"}]}}}, answer: held}
 anything with the condition: {eventually: {ready: widget/w}, before: {widget/w: {status: {conditions: [{type: Ready, status: "True"}]}}}, answer: held}
 anything without it: {never: {ready: widget/w}, before: {widget/w: {}}, answer: unknown}
+
+# Requests
+every request is answered: {always: &served {requests: shop, failed: 0}, before: &steady {sent: ..}, after: [{}, {}], answer: held}
+one request fails: {always: *served, before: *steady, after: &one-fails [{sent: x.}, *steady, {}], answer: violated}
+as many fail as may: {always: {requests: shop, failed: 1}, before: *steady, after: *one-fails, answer: held}
+a failure just before the window does not count: {always: *served, before: {sent: ........x.}, after: [*steady, {}], answer: held}
+nor one before the first answer: {always: *served, before: {sent: xx}, after: [{sent: x.}, *steady, {}], answer: held}
+there is no such client: {always: *served, answer: unknown}
+a client that has fallen silent: {always: *served, before: *steady, after: [{}, {sent: ""}, {}], answer: unknown}
+a client that sent nothing: {always: *served, before: {sent: ""}, after: [{}, {}], answer: unknown}
+a client that has died: {always: *served, before: *steady, after: &client-dies [{}, {down: [client]}, {}], answer: unknown}
+which is no gap that could be allowed: {always: *served, gaps: allow, before: *steady, after: *client-dies, answer: unknown}
+and no failure either: {eventually: {not: *served}, before: *steady, after: *client-dies, answer: unknown}
+what failed before it died counts: {always: *served, before: *steady, after: [{sent: x.}, {down: [client]}], answer: violated}
+a client that was held up: {always: *served, before: *steady, after: &held-up [{}, &mute {sent: ""}, {}, {}, {}, *steady, {}], answer: unknown}
+where gaps are allowed: {always: *served, gaps: allow, before: *steady, after: *held-up, answer: held}
+a failure is awaited: {eventually: {not: *served}, before: *steady, after: [{}, {sent: x.}, {}], answer: held}
+a short outage: {always: &brief {requests: shop, outage: 2s}, before: *steady, after: [&out {sent: xx}, *steady, {}], answer: held}
+two short outages are not one: {always: *brief, before: *steady, after: [*out, {sent: .x}, {sent: x.}, *steady, {}], answer: held}
+a long outage: {always: *brief, before: *steady, after: [*out, {}, {}, *steady, {}], answer: violated}
+one that never ends: {always: *brief, before: *steady, after: [*out, {}, {}, {}], answer: violated}
+one that only the window cuts short: {always: {requests: shop, outage: 60s}, before: *steady, after: [*out, {}, {}], answer: unknown}
+one that has only just begun is not yet short: {eventually: *brief, before: {sent: ..x}, after: [*out], answer: unknown}
+one that ends soon after the window: {always: *brief, before: *steady, after: [{}, {sent: .x}], later: *steady, answer: held}
+the time for which a client was held up is no outage:
+  always: *brief
+  before: *steady
+  after: [{sent: .x}, *mute, {}, {}, {}, *steady, {}]
+  answer: unknown
+
+# Traps
+a trap strikes: {eventually: &struck {struck: kill}, before: &set-trap {trap: set}, after: &strikes [{}, {trap: struck}, {}], answer: held}
+a trap that is never reached: {eventually: *struck, before: *set-trap, after: [{}, {}], answer: violated}
+a trap that should not strike: {never: *struck, before: *set-trap, after: *strikes, answer: violated}
+a trap that was never set: {never: *struck, answer: unknown}

@@ -12,6 +12,9 @@ _REDIRECTED = {
     '"$RUNTIME_CONFIG"\n': f'"{_HERE}/runtime.toml"\n',
     '"${KUBECONFIG:-/root/.kube/config}"': f'"{_HERE}/kubeconfig"',
     "'/var/log/pods'": '"$ENV{WORLD}/$ENV{MOMENT}/logs"',
+    "-f1 /proc/uptime": f'-f1 "{_HERE}/uptime"',
+    "now _ </proc/uptime": f'now _ <"{_HERE}/uptime"',
+    '"/proc/$(<"$1.pid")/cmdline"': '"$1.cmdline"',
     # Each look starts a reader for that second, and together they pass for one.
     'print "began\\n";': "",
     "while (rest());": "while (0);",

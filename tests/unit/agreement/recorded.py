@@ -8,7 +8,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 from agreement.node_files import CONTAINER, redirected, store_node_files
-from agreement.world import KINDS, moments_of, nodes_of, uid_of
+from agreement.world import KINDS, moments_of, nodes_of, requests_of, uid_of
 from kubefault.judge import history as h
 from kubefault.judge.claims import denial
 from kubefault.judge.conditions import Journal, Logs, ObjectIs, Restarts, ShellCondition
@@ -50,7 +50,7 @@ def history_of(case):
         of_nodes = {node: its[at] for node, its in nodes.items()}
         processes = parse_processes("".join(its.processes for its in of_nodes.values()), names)
         entries += _of_the_api(at, moment, was_down, processes)
-        entries.append(_census(at, of_nodes))
+        entries += [_census(at, of_nodes), *_of_traffic_and_traps(at, moment)]
         for node, its in of_nodes.items():
             entries += _of_the_node(at, node, its, leaves, names)
         if probes := {leaf.identity: leaf for leaf in leaves if isinstance(leaf, Probe)}:
@@ -102,6 +102,18 @@ def _of_the_api(at, moment, was_down, processes):
         uid = item["metadata"]["uid"]
         word = {"denied": {uid: why}} if why else {"confirmed": {uid: at}}
         yield h.NodeAsked(at=at + 0.01, resource=resource, **word)
+
+
+def _of_traffic_and_traps(at, moment):
+    if moment.sent is not None:
+        yield from [h.TrafficBegan(at=-1, name="shop", node="node1", every=0.5)] * (at == 0)
+        sent = [h.Request(at=t, seconds=0, failure=why) for t, why in requests_of(at, moment)]
+        error = "it has ended" * ("client" in moment.down)
+        yield h.RequestsRead(at=at, name="shop", requests=sent, error=error)
+    if moment.trap and at == 0:
+        yield h.TrapSet(at=-1, index=0, name="kill")
+    if moment.trap == "struck":
+        yield h.TrapSprung(at=at - 0.2, index=0, name="kill", hit=at - 0.3, held=0, detail="")
 
 
 def _census(at, of_nodes):

@@ -7,7 +7,7 @@ import subprocess
 from pathlib import Path
 
 from agreement.node_files import redirected, store_node_files
-from agreement.world import KINDS, moments_of, nodes_of
+from agreement.world import KINDS, moments_of, nodes_of, requests_of
 from kubefault.judge.selection import Selection
 
 NODE_NAME = "worker-7.example"
@@ -36,6 +36,7 @@ def run_against(case, script, lines, folder, **variables):
         moments, last = moments_of(case, node)
         for at in range(len(moments)):
             _store(folder / f"world/{node}/{at}", moments[: at + 1], selections, names)
+            _store_background(folder / f"world/{node}/{at}", moments[: at + 1], folder / "seen")
     # Each node's stand-in has the lab's name for its boot ID, and that is in its address too.
     listed = [f"{name} {node} {node}.invalid fd00::1\n" for node, name in names.items()]
     (folder / "world/nodes").write_text("".join(reversed(listed)))
@@ -64,6 +65,22 @@ def _selections_in(script):
         selection = Selection(kind=kind, namespace=namespace, selector=selector, name=name)
         selections[found[0]] = KINDS[kind], selection
     return selections
+
+
+def _store_background(folder, so_far, seen):
+    """What a client and a trap would have written by then."""
+    now, files = so_far[-1], {"uptime": f"{99 + len(so_far)}.00 0\n"}
+    if now.sent is not None:
+        sent = [request for each in enumerate(so_far) for request in requests_of(*each)]
+        files["seen/traffic/shop"] = "".join(f"{100 + at:.2f} 0.00 {why}\n" for at, why in sent)
+        files["seen/shop.origin"] = "node1\n"
+        is_gone = "client" in now.down
+        files["seen/traffic/shop.cmdline"] = "other" if is_gone else f"{seen}/traffic/shop.pl"
+    files |= {"seen/kill.trap": "1\n"} if now.trap else {}
+    files |= {"seen/struck.1": "0\n"} if now.trap == "struck" else {}
+    for name, text in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text)
 
 
 def _store(folder, so_far, selections, names):

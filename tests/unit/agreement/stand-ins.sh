@@ -14,6 +14,11 @@ findmnt() { :; }
 boot_id() { echo "$ASKED"; }
 export -f ps pgrep ctr findmnt
 
+write_as_the_background_would() {
+    [[ ! -d $WORLD/$MOMENT/seen ]] || cp -R "$WORLD/$MOMENT/seen/." "$SEEN"
+}
+
+write_as_the_background_would
 find_kubernetes
 find_nodes
 
@@ -36,6 +41,7 @@ if [[ -z ${IN_REAL_TIME:-} ]]; then
         SECONDS=$((SECONDS + (MOMENT < LAST_MOMENT ? 1 : 30)))
         [[ -e $WORLD/$((MOMENT + 1)) ]] || return 0
         MOMENT=$((MOMENT + 1))
+        write_as_the_background_would
         for each in "${FOLLOWED[@]}"; do log_versions "$each"; done
         for each in "${WATCHED[@]}"; do [[ $each != "$SIGNATURE" ]] || look "$each"; done
     }

@@ -9,6 +9,7 @@ from kubefault.schema import merged
 
 # Enough for a lease to be renewed after the window.
 _QUIET_MOMENTS = 2
+_STANDING = ("running", "left_by", "down", "sent", "trap")
 KINDS = {
     kind.lower(): kind
     for kind in (
@@ -34,6 +35,9 @@ class Moment:
     files: dict[str, str | None]
     units: dict[str, str | None]
     metrics: dict[str, str]
+    sent: str | None
+    """That second's requests, if there is a client."""
+    trap: str | None
 
 
 def nodes_of(case):
@@ -46,8 +50,8 @@ def moments_of(case, node="node1"):
         stated = [given.get(node, {}) for given in stated]
     standing, objects, versions, untold, moments = {}, {}, count(1), [], []
     kept = {"mounts": [], "files": {}, "units": {"kubelet": "active"}, "metrics": {}}
-    for given in [*stated, *[{}] * _QUIET_MOMENTS]:
-        standing |= {key: given[key] for key in ("running", "left_by", "down") if key in given}
+    for given in [*stated, *[case.get("later", {})] * _QUIET_MOMENTS]:
+        standing |= {key: given[key] for key in _STANDING if key in given}
         for changed in (given.get("briefly", {}), {k: v for k, v in given.items() if "/" in k}):
             for name, change in changed.items():
                 untold += _apply(objects, name, change, versions)
@@ -59,10 +63,17 @@ def moments_of(case, node="node1"):
         logged, left_by = given.get("logged", []), list(map(uid_of, standing.get("left_by", [])))
         kept = merged(kept, {key: given[key] for key in kept if key in given})
         more = {"started": given.get("started", []), "printed": given.get("printed", {}), **kept}
+        more |= {key: standing.get(key) for key in ("sent", "trap")}
         moments.append(
             Moment([*objects.values()], changes, processes, logged, left_by, down, **more)
         )
     return moments, len(stated) - 1
+
+
+def requests_of(at, moment):
+    """When each was sent, and why it failed. The last is sent on the second."""
+    marks = "" if "client" in moment.down else moment.sent or ""
+    return [(at - 1 + n / len(marks), "refused" * (m == "x")) for n, m in enumerate(marks, 1)]
 
 
 def uid_of(identity):

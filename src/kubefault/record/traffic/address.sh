@@ -7,7 +7,11 @@ if [[ $HOST =~ ^[0-9.]+$ ]]; then
 fi
 IFS=. read -r name namespace _ <<<"$HOST"
 places='{range .items[*]}{.spec.clusterIP} {.status.podIP} {.status.addresses[?(@.type=="InternalIP")].address} {end}'
-kubectl -n "${namespace:-default}" get services,pods,nodes --field-selector "metadata.name=$name" -o "jsonpath=$places" |
-    grep -Eo '[0-9]+(\.[0-9]+){3}' | head -n 1 | grep . && exit
+address_of() {
+    kubectl -n "${namespace:-default}" get "$1" --field-selector "metadata.name=$2" -o "jsonpath=$places" |
+        grep -Eo '[0-9]+(\.[0-9]+){3}' | head -n 1 | grep .
+}
+address_of services,pods,nodes "$name" && exit
+[[ $HOST == *.* ]] && address_of nodes "$HOST" && exit # a real node's name may have dots
 echo "there is no Service, pod or node $name with an address in the namespace ${namespace:-default}" >&2
 exit 1

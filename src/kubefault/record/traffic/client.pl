@@ -36,7 +36,7 @@ sub awaiting {
 }
 
 sub begin {
-    push @unprinted, my $request = {sent => now(), mark => sprintf("kubefault %08d\n", ++$number), got => ''};
+    push @unprinted, my $request = {sent => now(), mark => sprintf("kubefault %08d\n", ++$number), got => '', excused => 0};
     my $sent;
     if ($protocol eq 'udp') {
         # One source port for all, as a real client has. That is what a stale conntrack entry breaks.
@@ -88,9 +88,12 @@ sub http_failure {
     return $head =~ /^content-length: *(\d+)/mi && $_[1] - length $head < $1 ? 'the answer was cut short' : '';
 }
 
-my $due = now();
-while (1) {
+my $due = my $wake = now();
+# With the pod's network gone, there is no client whose requests could fail.
+while (!$ENV{NETNS} || -e $ENV{NETNS}) {
     my $now = now();
+    # The time for which this client was held up is not the server's.
+    $_->{excused} += $now - $wake for $now - $wake > 0.1 ? awaiting() : ();
     if ($now >= $due) {
         begin();
         $due = $due + $every > $now ? $due + $every : $now + $every;
@@ -99,14 +102,14 @@ while (1) {
     my @open = grep { $_->{socket} } awaiting();
     vec($_->{is_connecting} ? $writable : $readable, fileno $_->{socket}, 1) = 1 for @open;
     vec($readable, fileno $flow, 1) = 1 if $flow;
-    if (select($readable, $writable, undef, $due - $now) > 0) {
+    $wake = awaiting() && $due > $now + 0.2 ? $now + 0.2 : $due;
+    if (select($readable, $writable, undef, $wake - $now) > 0) {
         for my $request (@open) {
             my $descriptor = fileno $request->{socket};
             vec($writable, $descriptor, 1) ? on_connection($request) : vec($readable, $descriptor, 1) && on_data($request);
         }
         on_datagram() if $flow && vec $readable, fileno $flow, 1;
     }
-    # By the time before the wait, so that a client that was held up does not blame the server.
-    end($_, "no answer in $timeout s") for grep { $now - $_->{sent} > $timeout } awaiting();
+    end($_, "no answer in $timeout s") for grep { $now - $_->{sent} - $_->{excused} > $timeout } awaiting();
     printf "%.2f %.2f %s\n", @{shift @unprinted}{qw(sent took why)} while @unprinted && defined $unprinted[0]{why};
 }

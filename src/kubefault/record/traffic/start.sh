@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 # Starts $CLIENT, in the network of the pod $POD_UID if there is one. Exits 3 if that is not here.
-enter=()
+enter=() netns=''
 if [[ -n $POD_UID ]]; then
     (pod_cgroup "$POD_UID") &>/dev/null || exit 3
     netns=$(pod_netns "$POD_UID") || exit
@@ -11,7 +11,8 @@ echo "$CLIENT" >"$LOG.pl"
 : >"$LOG"
 # Under another name, so that no scenario's `pgrep` finds it; and it must keep up with a busy node.
 ln -sf "$(command -v perl)" "${LOG%/*}/lab-traffic"
-CLIENT='' setsid nice -n -15 "${enter[@]}" "${LOG%/*}/lab-traffic" "$LOG.pl" </dev/null >>"$LOG" 2>"$LOG.errors" &
+ulimit -Sn 4096 # a socket for each request that is under way
+CLIENT='' NETNS=${netns:+/run/netns/$netns} setsid nice -n -15 "${enter[@]}" "${LOG%/*}/lab-traffic" "$LOG.pl" </dev/null >>"$LOG" 2>"$LOG.errors" &
 echo $! >"$LOG.pid"
 
 # A Service takes a moment to be routed. What fails before the first answer is not the fault's doing.
