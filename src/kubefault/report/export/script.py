@@ -104,9 +104,12 @@ class _Writer:
             if isinstance(ran.step, CheckStep | AssertStep) and ran.step.check in failed
         )
         self._history = history
+        self._traps = [
+            r.index for r in self._steps if isinstance(r.step, FaultStep) and r.step.when
+        ]
         # By the step at which the node that runs the script goes down, the step that says so.
         self._reboots = {
-            wait_for_strike(ran, step, self._steps) if step.when else ran.index: ran
+            wait_for_strike(ran, step, self._steps, history) if step.when else ran.index: ran
             for ran in self._steps
             if isinstance(step := ran.step, FaultStep) and _ends_the_script(step)
         }
@@ -128,6 +131,8 @@ class _Writer:
             phases[-1].append(stoppable(self._paragraph(ran), ran, self._steps, otherwise))
             if ran.index in self._reboots:
                 phases.append([])
+        if self._traps and not any(isinstance(ran.step, AssertStep) for ran in self._steps):
+            phases[-1].append("ensure_strikes_were_seen")
         return ["\n\n".join(filter(None, paragraphs)) or ":" for paragraphs in phases]
 
     def _paragraph(self, ran: RanStep) -> str:
@@ -135,7 +140,8 @@ class _Writer:
         own = [*self._actions(ran), *self.checks.of_step[ran.index], *self._reboot(ran.index)]
         if isinstance(ran.step, Action) and not (ran.step.control or _has_own_stand_in(ran.step)):
             own = [f"if $CONTROL; then sleep {_seconds(ran)}; else", *(own or [":"]), "fi"]
-        return "\n".join([title, *self.checks.opening(window_at(ran.index)), *own])
+        settle = ["settle_traps"] * any(index < ran.index for index in self._traps)
+        return "\n".join([title, *settle, *self.checks.opening(window_at(ran.index)), *own])
 
     def _actions(self, ran: RanStep) -> Iterator[str]:
         match step := ran.step:
@@ -209,7 +215,7 @@ class _Writer:
         self.faults[name] = body
         target = Target(self._layout, _uid_on_node, pod_path_on(step.node), step.node)
         environment = step.fault.environment(target)
-        environment |= {"HELD_PID": code("$1")} if step.strikes_the_held else {}
+        environment |= {"HELD_PID": code("${1#0}")} if step.strikes_the_held else {}
         variables = [f"{key}={with_real_names(value)}" for key, value in environment.items()]
         idle = seconds_held(self._history, ran.index, step) if step.when else _seconds(ran)
         return [ran.index + 1, name, idle if step.is_cause else "same", *variables]
