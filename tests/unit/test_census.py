@@ -141,3 +141,28 @@ def test_a_container_that_has_lost_its_mounts_still_counts_as_a_copy():
     nameless, new = old[0].replace("\tmain\t", "\t\t"), old[0].replace(old[1], "f" * 64)
     found = leftovers_in(output.replace(old[0], nameless + new), HEALTHY)
     assert ("duplicate", "web") in kinds_by_pod(found)
+
+
+STAGED = f"/var/lib/kubelet/plugins/kubernetes.io/csi/storage.lab/{'a' * 64}/globalmount"
+
+
+def with_volume(*mounts):
+    rows = "".join(f"mount\t{point}\nvolume\t{device} {point}\n" for device, point in mounts)
+    return [(left.kind, left.what) for left in leftovers_in(output_of("cpuset") + rows, HEALTHY)]
+
+
+def published_for(uid):
+    return f"/var/lib/kubelet/pods/{uid}/volumes/kubernetes.io~csi/pvc-1/mount"
+
+
+def test_a_staged_volume_is_left_over_unless_a_pod_has_it():
+    web = [s for s in HEALTHY.of(ObjectSeen) if s.object["metadata"]["name"] == "web"][-1]
+    in_use = published_for(web.object["metadata"]["uid"])
+    assert with_volume(("253:0", STAGED), ("253:0", in_use)) == []
+    assert with_volume(("253:0", STAGED)) == [("mount", STAGED)]
+    assert with_volume(("253:0", STAGED), ("253:1", in_use)) == [("mount", STAGED)]
+
+
+def test_a_volume_that_is_still_published_for_a_pod_that_has_gone_is_left_over():
+    point = published_for("gone")
+    assert with_volume(("253:0", STAGED), ("253:0", point)) == [("mount", point)]
