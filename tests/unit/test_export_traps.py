@@ -138,7 +138,6 @@ def test_a_frozen_process_stays_held_but_not_in_the_control(stage, control, keys
     [({"fault": "stop-service", "unit": "kubelet"}, "node2"), ({"fault": "drain"}, "node1")],
 )
 def test_a_trap_on_another_node_strikes_where_its_fault_belongs(stage, fault, struck_on):
-    del stage.scripts["undo"]
     trap = stage.trap(**fault, node="node2")
     assert stage.run(trap, stage.reach, STRUCK, stage.check, nodes=2) == 1, stage.said
     assert (stage.words_in("held-on"), stage.words_in("struck")) == (["node2"], [struck_on, "T"])

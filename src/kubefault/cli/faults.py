@@ -29,7 +29,7 @@ def describe_faults(names: Sequence[str] = ()) -> str:
             raise InvalidInput(unknown_word("fault", name, known))
         lines = [name, textwrap.indent(inspect.cleandoc(fault.__doc__ or ""), "  ")]
         for parameter, field in fault.model_fields.items():
-            label = f"    {parameter:<12}"
+            label = f"    {parameter:<11} "
             lines += textwrap.wrap(
                 _describe(field), 100, initial_indent=label, subsequent_indent=" " * len(label)
             )

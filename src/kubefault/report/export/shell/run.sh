@@ -194,7 +194,7 @@ undo() {
     local proven=true
     rm "$WORK/fault.$1/active" 2>/dev/null || return 0
     phase "$1" witness || proven=false
-    phase "$1" undo || return
+    phase "$1" undo || return 1
     disturb
     phase "$1" landed >/dev/null
     (($? == 1)) && $proven

@@ -56,7 +56,7 @@ list_processes_everywhere() {
 send() {
     if [[ $TARGET == node1 ]]; then
         "$@"
-        return
+        return $? # a bare one, in a trap on EXIT, gives the script's status
     fi
     local address=${TARGET^^}
     {
