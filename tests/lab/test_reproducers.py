@@ -22,6 +22,7 @@ FAILURES = [
     ("profile-missing-pod-message", None),
     ("kill-loop", "kubelet"),
     ("cpuset-kills-pod", "qos-class"),
+    ("restart-drops-readiness", None),
 ]
 
 
