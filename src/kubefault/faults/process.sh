@@ -28,6 +28,17 @@ pod_sandbox() {
     return 1
 }
 
+# tell_runtime CALL SANDBOX: what crictl sends, for few nodes have it: a gRPC frame of 66 bytes.
+tell_runtime() {
+    local answer
+    answer=$(printf '\0\0\0\0\x42\x0a\x40%s' "$2" |
+        curl --silent --show-error --noproxy '*' --http2-prior-knowledge \
+            --unix-socket "$RUNTIME_SOCKET" --header 'content-type: application/grpc' \
+            --data-binary @- --output /dev/null --dump-header - \
+            "http://localhost/runtime.v1.RuntimeService/$1")
+    [[ $answer == *'grpc-status: 0'* ]] || fail "the runtime answered: $answer"
+}
+
 first_container() {
     local shim sandbox
     read -r shim sandbox < <(pod_sandbox) || return

@@ -4,16 +4,20 @@ import time
 from collections.abc import Callable
 
 from kubefault.errors import LabError
+from kubefault.faults.base import LIBRARY
+from kubefault.faults.process import FINDING_SCRIPT
 from kubefault.host.bundled import PROVISIONING
 from kubefault.judge.history import Json
 from kubefault.lab.cluster import Cluster
 from kubefault.lab.evidence import showing_logs_on_error
 from kubefault.lab.pods import pod_manifest
+from kubefault.node.node import Node
 from kubefault.record.api import PODS, ApiError
 
 _STAGE_SECONDS = 300
 _HEALTH = PROVISIONING / "lib/health.sh"
 _LOOK_SECONDS = 10
+_SANDBOXES = LIBRARY.read_text() + FINDING_SCRIPT.read_text()
 
 
 class _CrashWatch:
@@ -58,9 +62,14 @@ def wait_until_ready(cluster: Cluster) -> None:
         _until_nothing("the API server to accept a pod", create_probes, watch)
         _until_nothing("every pod to be Ready", unready_pods, watch)
         uids = {probe: api.get(PODS.path("default", probe))["metadata"]["uid"] for probe in probes}
+        sandboxes = {probe: _sandbox_of(uids[probe], node) for probe, node in probes.items()}
         for probe in probes:
             api.delete(PODS.path("default", probe))
         _until_nothing("a deleted pod to go", probe_remains, watch)
+        # Otherwise the kubelet would collect it in each trial, and spring its trap.
+        for probe, node in probes.items():
+            if sandboxes[probe]:
+                node.must(f"{_SANDBOXES}\ntell_runtime RemovePodSandbox {sandboxes[probe]}")
 
 
 def wait_for_api_server(cluster: Cluster) -> None:
@@ -69,6 +78,15 @@ def wait_for_api_server(cluster: Cluster) -> None:
         return ""
 
     _until_nothing("the API server to be ready", obstacle)
+
+
+def _sandbox_of(uid: str, node: Node) -> str:
+    """Nothing, for a runtime whose shims do not tell."""
+    return (
+        node.run(f"{_SANDBOXES}\npod_sandbox", env={"POD_UID": uid})
+        .stdout.partition(" ")[2]
+        .strip()
+    )
 
 
 def _why_unready(pod: Json) -> str:
