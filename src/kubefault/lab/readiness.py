@@ -82,11 +82,8 @@ def wait_for_api_server(cluster: Cluster) -> None:
 
 def _sandbox_of(uid: str, node: Node) -> str:
     """Nothing, for a runtime whose shims do not tell."""
-    return (
-        node.run(f"{_SANDBOXES}\npod_sandbox", env={"POD_UID": uid})
-        .stdout.partition(" ")[2]
-        .strip()
-    )
+    found = node.run(f"{_SANDBOXES}\npod_sandbox", env={"POD_UID": uid})
+    return found.stdout.partition(" ")[2].strip()
 
 
 def _why_unready(pod: Json) -> str:
