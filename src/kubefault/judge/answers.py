@@ -19,6 +19,7 @@ _UNREACHED = re.compile(
     r"|error from server(?! \(notfound)|must be logged in|have a resource type|input/output error",
     re.IGNORECASE,
 )
+_NOT_FOUND = re.compile(r"\(NotFound\)|not found\s*$|^No resources found|^Warning: ")
 
 
 def answer_of(condition: ShellCondition, seen: ShellSeen, *, is_denied: bool = False) -> Truth:
@@ -39,6 +40,10 @@ def answer_of(condition: ShellCondition, seen: ShellSeen, *, is_denied: bool = F
         for line in filter(_UNREACHED.search, complaint):
             why = "it could not reach its source" + f": {line}" * (line not in evidence)
             return None, f"{evidence}, but {why}"
+        # `! cat FILE` is true of a file that cannot be read, whatever it holds.
+        unexplained = [line for line in complaint if not _NOT_FOUND.search(line)]
+        if unexplained and _NEGATED in seen.stderr:
+            return None, f"{evidence}, but a command that it tested complained: {unexplained[-1]}"
     return truth, evidence
 
 

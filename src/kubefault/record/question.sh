@@ -1,6 +1,7 @@
 # shellcheck shell=bash
 # Goes before a condition's script, and `exit` after it. A script answers with its last command, so
 # an earlier failure would pass for "no". These say on stderr what failed, and change nothing else.
+# The script's text is in $_kubefault_script.
 exec {_kubefault_stderr}>&2
 _kubefault_depth=$BASH_SUBSHELL
 
@@ -35,10 +36,51 @@ _kubefault_tested() {
     esac
 }
 
+# _kubefault_untrapped COMMAND: it has failed with no ERR trap. Only the text tells whether its line
+# has failed with it, or an `if` or a `||` was asking. Bash prints a function one statement a line.
+_kubefault_untrapped() {
+    local - IFS=$'\n' line rest
+    set -f
+    [[ ${_kubefault_script:-} == *'!'* || ${_kubefault_script:-} == *'&&'* ]] || return 0
+    : "${_kubefault_lines=$(
+        trap - DEBUG ERR RETURN
+        eval "_kubefault_body() { $_kubefault_script"$'\n\n}' 2>/dev/null && declare -f _kubefault_body
+    )}"
+    for line in $_kubefault_lines; do
+        line=" ${line#"${line%%[! (]*}"}"
+        case $line in
+        ' if '* | ' elif '* | ' while '* | ' until '*) continue ;;
+        *" ! $1;" | *' ! '*" | $1;") ;;
+        *" $1 && "*)
+            rest=${line#*" $1 && "}
+            [[ $rest != *' || '* ]] || continue
+            # `test ... && exit 1` is an `if`, in short.
+            rest=${rest##*' && '}
+            case ${rest%%[ ;]*} in
+            exit | return | continue | break | echo | printf | '{' | *=* | '(('*++* | '(('*--*)
+                _kubefault_tested 0 1
+                continue
+                ;;
+            esac
+            [[ $line == *';' ]] || continue
+            ;;
+        *) continue ;;
+        esac
+        line=${line# }
+        _kubefault_failure="it went on after \`${line%;}\` failed"
+    done
+}
+
 # _kubefault_next COMMAND RESULT STATUS... LAST_WORD: those are of the pipeline before the command.
 _kubefault_next() {
     local status
     [[ $1 != "${_kubefault_command:-}" ]] || return 0
+    # On the way into a function or a `$(...)`, the result is still that of an earlier command.
+    if [[ $2 != 0 && -z ${_kubefault_failure:-} && ${_kubefault_calls:-} == "${#FUNCNAME[@]}" &&
+        $1 != "$_kubefault_last" && $_kubefault_last != *[\(\`]*"$1"* ]]; then
+        _kubefault_untrapped "$_kubefault_last"
+    fi
+    [[ $1 == "${_kubefault_last:-}" ]] || _kubefault_last=$1 _kubefault_calls=${#FUNCNAME[@]}
     if [[ -n ${_kubefault_failure:-} && $1 != exit && $1 != return && $1 != *'$?'* && $1 != *PIPESTATUS* ]]; then
         _kubefault_say broken "$_kubefault_failure"
     fi

@@ -3,14 +3,18 @@
 sub script_answer {
     my ($output, $errors) = map { text_of("$asked{files}.$_") =~ s/\A\s+|\s+\z//gr } qw(out err);
     my $is_suspect = $errors =~ s/kubefault: suspect: .+//g;
-    my $has_failed = $errors =~ s/kubefault: negated: .+//g || $asked{exit};
+    my $is_negated = $errors =~ s/kubefault: negated: .+//g;
     my $complains = $errors =~ /\S/;
     return $UNREADABLE if $asked{exit} > 1 || $errors =~ /kubefault: broken: ./;
     # `grep` and `pgrep` fail in silence when they find nothing. What cannot do its work says so.
     return $UNREADABLE if $is_suspect && $complains;
     my $told = what_it_told($output, $complains);
     # Such a failure may break a check, but must not make one hold.
-    return $has_failed && is_unreached($errors) && $told == answer($asked{denied} ? 0 : 1) ? $UNREADABLE : $told;
+    return $told if $told != answer($asked{denied} ? 0 : 1);
+    return $UNREADABLE if ($is_negated || $asked{exit}) && is_unreached($errors);
+    # `! cat FILE` is true of a file that cannot be read, whatever it holds.
+    my @unexplained = grep { /\S/ && !/\(NotFound\)|not found\s*$|^No resources found|^Warning: / } split /\n/, $errors;
+    return $is_negated && @unexplained ? $UNREADABLE : $told;
 }
 
 # kubectl and ctr exit 1 both for "it is not there" and for "I could not ask".

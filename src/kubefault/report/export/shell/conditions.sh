@@ -130,7 +130,9 @@ note_processes() {
 
 # script_says SCRIPT [COMPARISON VALUE]...
 script_says() {
-    there in_bash 30 "$(<"$WORK/question.sh")"$'\n'"$1"$'\n\nexit\n' >"$HERE/script.out" 2>"$HERE/script.err"
+    local prelude
+    prelude=_kubefault_script=${1@Q}$'\n'$(<"$WORK/question.sh")
+    there in_bash 30 "$prelude"$'\n'"$1"$'\n\nexit\n' >"$HERE/script.out" 2>"$HERE/script.err"
     local status=$?
     if ((status == 124)) || is_silence $status; then return "$GAP"; fi
     judge script_answer exit $status files "$HERE/script" "${@:2}"
