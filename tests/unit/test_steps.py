@@ -65,7 +65,9 @@ def test_a_step_survives_the_trip_through_json(text):
         ('shell: "sync\\nuptime"', "shell: sync ..."),
         ("{shell: sync, name: flush}", "shell: flush"),
         ("{fault: deny-signals, pod: web}", "fault: deny-signals"),
-        ("wait: {gone: web}", "wait: {gone: pod/web}"),
+        ("wait: {gone: web}", "wait: until pod/web is gone"),
+        ("{wait: {gone: web}, name: cleared}", "wait: cleared"),
+        ("{fault: restart-service, unit: kubelet}", "fault: restart-service kubelet"),
         ("apply: {apiVersion: v1, kind: Pod, metadata: {name: web}}", "apply: Pod/web"),
     ],
 )

@@ -6,6 +6,7 @@ from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import BeforeValidator, Field, StrictBool, model_validator
 
+from kubefault.judge.phrases import is_or_not
 from kubefault.judge.readings import Truth
 from kubefault.judge.values import Incomparable, equal, fits, number, quantity, spelling
 from kubefault.schema import Model, Pattern, as_text, problem, refuse_as_impossible
@@ -23,6 +24,13 @@ class BaseCondition(Model):
 
     def leaves(self) -> Iterator["BaseCondition"]:
         yield self
+
+    def in_words(self, *, is_denied: bool = False) -> str:
+        """A sentence that is true when it is; or, if it is denied, when it is false."""
+        raise NotImplementedError
+
+    def __str__(self) -> str:
+        return self.in_words()
 
 
 def _bool_or_text(value: Any) -> Any:
@@ -73,6 +81,16 @@ class Compared(BaseCondition):
         if self.at_least is not None and self.at_most is not None and self.at_least > self.at_most:
             refuse_as_impossible("`at_least` is above `at_most`", "at_least")
         return self
+
+    def comparison_in_words(self, *, is_denied: bool) -> str:
+        """The rest of a sentence about the value."""
+        bounds = {"at least": self.at_least, "at most": self.at_most}
+        values = [as_text(self.is_) or "empty"] * (self.is_ is not None)
+        values += [f"{word} {bound:.15g}" for word, bound in bounds.items() if bound is not None]
+        parts = [f"{is_or_not(is_denied)} {' and '.join(values)}"] * bool(values)
+        if self.matches is not None:
+            parts.append(f"{'does not match' if is_denied else 'matches'} '{self.matches}'")
+        return (" or " if is_denied else " and ").join(parts)
 
     def compare(self, value: Any, evidence: str) -> Truth:
         """Whether a JSON value passes every comparison."""

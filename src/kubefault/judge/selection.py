@@ -57,6 +57,11 @@ class Selection(Model):
     def __str__(self) -> str:
         return f"{self.kind}/{self.name}" if self.name else f"{self.kind} with {self.selector}"
 
+    def in_words(self) -> str:
+        """With all that tells it from another."""
+        namespace = f" in {self.namespace}" * (self.namespace != "default")
+        return f"{self}{namespace}" + f" ({self.count} of them)" * (self.count is not None)
+
     def covers(self, item: Mapping[str, Any]) -> bool:
         metadata = item["metadata"]
         if metadata.get("namespace", self.namespace) != self.namespace:

@@ -3,13 +3,14 @@
 import shlex
 from typing import Annotated, Any, Literal, Self
 
-import yaml
 from pydantic import BeforeValidator, Field, model_validator
 
 from kubefault.errors import unknown_word
 from kubefault.faults import Fault, FreezeProcess, known_faults
 from kubefault.faults.traps import When
 from kubefault.judge.conditions import BaseCondition, Condition, Not
+from kubefault.judge.phrases import abridged, on
+from kubefault.scenario.aims import aim_of, place_of
 from kubefault.scenario.manifests import Manifests, PodPart
 from kubefault.scenario.rounds import Round
 from kubefault.scenario.traffic import TrafficOptions
@@ -36,15 +37,19 @@ class BaseStep(Model):
 
     @property
     def label(self) -> str:
-        return f"{self.title} ({self.round})" if self.round else self.title
+        """For progress, reports and errors."""
+        return f"{self._heading} ({self.round})" if self.round else self._heading
+
+    @property
+    def _heading(self) -> str:
+        return self.title
 
     @property
     def title(self) -> str:
-        """For progress and errors."""
+        """A control finds the step's twin in its trial by this."""
         key, value = next((k, v) for k, v in self.plain().items() if k in STEP_KINDS)
         if isinstance(value, dict):
-            flow = yaml.safe_dump(value, default_flow_style=True, sort_keys=False, width=10**6)
-            value = value.get("name") or value.get("to") or flow
+            value = value.get("name") or value.get("to")
         text = self.name or (" ".join(map(str, value)) if key == "kubectl" else str(value))
         first_line = text.strip().partition("\n")[0]
         return f"{key}: {first_line[:70]}{' ...' * (first_line[:70] != text.strip())}"
@@ -146,6 +151,10 @@ class WaitStep(Action):
     since: Since = "fault"
 
     @property
+    def title(self) -> str:
+        return f"wait: {abridged(self.name or f'until {self.wait}', 150)}"
+
+    @property
     def is_cause(self) -> bool:
         return False
 
@@ -206,7 +215,17 @@ class FaultStep(Action):
 
     @property
     def title(self) -> str:
-        return super().title + (f", when {self.trap}" if self.trap else "")
+        return self._titled(aim_of(self.fault))
+
+    @property
+    def _heading(self) -> str:
+        """Not in the title: a Python test may find another pod, path or node in its control."""
+        aim = " of ".join(filter(None, [aim_of(self.fault), place_of(self.fault)]))
+        return self._titled(aim + on(self.node))
+
+    def _titled(self, aim: str) -> str:
+        aimed = "" if self.name else f" {abridged(aim, 100)}".rstrip()
+        return super().title + aimed + (f", when {self.trap}" if self.trap else "")
 
     @property
     def trap(self) -> When | None:
@@ -269,6 +288,13 @@ class CheckStep(BaseStep):
     @property
     def seconds(self) -> float:
         return self.within or self.for_ or 0
+
+    @property
+    def expectation(self) -> str:
+        if self.eventually is None:
+            return f"for {self.seconds:g} s, {self.condition}"
+        stable = f" and then for {self.stable_for:g} s" if self.stable_for else ""
+        return f"within {self.seconds:g} s{stable}, {self.condition}"
 
 
 # `fault` comes first, because a fault's parameters may be called `pod`, `wait` or `undo`.

@@ -11,6 +11,7 @@ from pydantic import Field, model_validator
 
 from kubefault.judge.comparisons import BaseCondition, Compared
 from kubefault.judge.paths import NodePath, PodPath
+from kubefault.judge.phrases import is_or_not, on
 from kubefault.schema import NodeName, Text, matching, problem
 
 _HERE = Path(__file__).parent
@@ -82,6 +83,12 @@ class FileIs(Probe, Compared):
         is_text = isinstance(self.is_, str)
         return self.model_copy(update={"is_": str(self.is_).strip()}) if is_text else self
 
+    def in_words(self, *, is_denied: bool = False) -> str:
+        subject = self.subject + on(self.node)
+        if self.has_comparison:
+            return f"the content of {subject} {self.comparison_in_words(is_denied=is_denied)}"
+        return f"{subject} {'does not exist' if is_denied else 'exists'}"
+
     def sentence(self, subject: str, value: str | None) -> str:
         if value is None:
             return f"{subject} does not exist"
@@ -97,6 +104,9 @@ class Mounted(Probe):
     @property
     def place(self) -> str | PodPath:
         return self.mounted
+
+    def in_words(self, *, is_denied: bool = False) -> str:
+        return f"{self.subject}{on(self.node)} {is_or_not(is_denied)} a mount point"
 
     def sentence(self, subject: str, value: str | None) -> str:
         return f"{subject} is " + ("no mount point" if value is None else f"a mount of {value}")
@@ -118,6 +128,9 @@ class UnitState(Probe):
 
     def parameters(self) -> dict[str, str]:
         return {"UNIT": self.unit}
+
+    def in_words(self, *, is_denied: bool = False) -> str:
+        return f"{self.unit}{on(self.node)} {is_or_not(is_denied)} {self.state}"
 
     def sentence(self, subject: str, value: str | None) -> str:
         return f"{subject} is {value}"
@@ -142,6 +155,12 @@ class Metric(Probe, Compared):
     def parameters(self) -> dict[str, str]:
         asked = {"METRIC": self.metric, "LABELS": "\n".join(self._pairs()), "OF": self.of}
         return super().parameters() | asked
+
+    def in_words(self, *, is_denied: bool = False) -> str:
+        subject = f"the metric {self.subject}" + f" of {self.of}" * (self.of != "kubelet")
+        if self.has_comparison:
+            return f"{subject}{on(self.node)} {self.comparison_in_words(is_denied=is_denied)}"
+        return f"{subject}{on(self.node)} has {'no' if is_denied else 'a'} series"
 
     def sentence(self, subject: str, value: str | None) -> str:
         return f"{subject} has no series" if value is None else f"{subject} is {value}"
