@@ -188,3 +188,23 @@ def test_a_node_is_ready_only_if_its_lease_says_so():
 )
 def test_the_nodes_processes_bear_out_a_status_or_deny_it(thing, running, why):
     assert denial(thing, [pod()], processes(*running)) == why
+
+
+STABLE = "eventually: {ready: web}, stable_for: 3"
+UNREADY = pod(ready=(False, True))
+
+
+@pytest.mark.parametrize(
+    ("later", "verdict", "awaits"),
+    [
+        ([], "unknown", "word"),
+        ([confirmed(15.5)], "held", None),
+        ([confirmed(13), denied(15.5)], "unknown", "word"),
+        ([seen(14, UNREADY)], "violated", None),
+        ([denied(15.5), seen(17, UNREADY)], "violated", None),
+        ([seen(17, UNREADY)], "unknown", None),
+    ],
+)
+def test_stable_for_asks_the_node_about_a_pod_that_has_recovered(later, verdict, awaits):
+    found = find(STABLE, *listed(UNREADY), seen(12, pod()), *later, current(), disturbed=9)
+    assert (found.verdict, found.awaits) == (verdict, awaits)

@@ -13,7 +13,7 @@ class Confirmations:
         self._question = question
         # The objects that need the node's word, and up to when they have it.
         self._old: dict[str, float] = {}
-        self._since = -math.inf
+        self._since, self._news_since = -math.inf, math.inf
         self._spans: dict[float, float] = {}
         self.denial = ""
 
@@ -26,6 +26,9 @@ class Confirmations:
         disturbed, self.denial = self._question.window.disturbed, ""
         if disturbed is not None and (at <= disturbed or self._question.is_always):
             self._old.setdefault(uid, -math.inf)
+        elif disturbed is not None and self._question.must_last:
+            self._old.setdefault(uid, -math.inf)
+            self._news_since = min(self._news_since, at)
         else:
             self.forget(uid)
 
@@ -38,7 +41,7 @@ class Confirmations:
 
     def note(self, answer: NodeAsked) -> None:
         if denials := [why for uid, why in answer.denied.items() if uid in self._old]:
-            self.denial = denials[0]
+            self.denial, self._news_since = denials[0], math.inf
             # An `always` asks only that the kubelet, once it has caught up, still says the same.
             if not self._question.is_always:
                 self.start_again(answer.at)
@@ -50,10 +53,15 @@ class Confirmations:
     def over(self, signal: Signal, until: float) -> Signal:
         for began, ended in self._spans.items():
             signal = during(signal, began, just_after(ended), until, _confirmed)
+        signal = during(signal, self._news_since, math.inf, until, _news)
         if self.denial and (last := signal[-1]).doubt is Doubt.UNCONFIRMED:
             evidence = f"{last.evidence} ({self.denial})"
             return [*signal[:-1], replace(last, evidence=evidence, is_contradicted=True)]
         return signal
+
+
+def _news(reading: Reading) -> Reading:
+    return replace(reading, is_news=reading.doubt is Doubt.UNCONFIRMED)
 
 
 def _confirmed(reading: Reading) -> Reading:

@@ -1,6 +1,6 @@
 """What a check makes of a signal."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from itertools import dropwhile, takewhile
 from typing import Literal
 
@@ -25,13 +25,14 @@ class Finding:
     evidence: str
     awaits: Awaited | None = None
     manners: Manners = ()  # of a violation
+    broken_at: float | None = field(default=None, compare=False)  # of an `always`
 
 
 def throughout(signal: Signal, *, allow_gaps: bool = False) -> Finding:
     # A window that opened during an outage cannot tell what came before it from what came after.
     datable = dropwhile(lambda r: r.doubt is Doubt.LATE, signal)
     if broken := next(filter(_is_breach, datable), None):
-        return _violation(broken.evidence, broken)
+        return replace(_violation(broken.evidence, broken), broken_at=broken.at)
     if early := next(filter(_is_breach, signal), None):
         return Finding("unknown", f"{early.evidence}, perhaps before the window opened")
     if blind := _blind_spot(signal, allow_gaps):
@@ -61,6 +62,10 @@ def at_some_point(
         return Finding("unknown", f"{blind.evidence}; last seen: {last.evidence}")
     if late := next((r for r in signal if r.truth and r.doubt is Doubt.LATE), None):
         return Finding("unknown", f"{late.evidence}, but the API was down, so nobody knows when")
+    trusting = [replace(r, doubt=Doubt.NONE) if r.is_news else r for r in signal]
+    if stable_for and (unasked := _stable(trusting, until, stable_for, Doubt.NONE)):
+        why = f"for {stable_for:g} s, but the node did not confirm that before it changed"
+        return Finding("unknown", f"{unasked.evidence} {why}")
     if last.truth:
         since_the_last_lapse = takewhile(lambda r: r.truth is not False, reversed(signal))
         if blind := _blind_spot(list(since_the_last_lapse), allow_gaps=False):

@@ -23,6 +23,8 @@ class Question:
     allow_gaps: bool = False
     # Under a `not`, where one object or element is enough to refute it.
     is_denied: bool = False
+    # With `stable_for`, where it is not enough that something came true.
+    must_last: bool = False
 
 
 class Follower(ABC):

@@ -6,6 +6,7 @@ from typing import Any
 
 from kubefault.judge import conditions, node_signals
 from kubefault.judge.api_signals import EventFollower, GoneFollower, ObjectFollower, ReadyFollower
+from kubefault.judge.causes import causes_in_words
 from kubefault.judge.conditions import AllOf, AnyOf, BaseCondition, Not, ObjectIs, selection_of
 from kubefault.judge.findings import Finding, at_some_point, throughout
 from kubefault.judge.following import Follower, Named, Question
@@ -16,6 +17,8 @@ from kubefault.judge.probe_signal import ProbeFollower
 from kubefault.judge.probes import Probe
 from kubefault.judge.readings import Doubt, Signal, all_of, any_of, negated, reading
 from kubefault.judge.request_signal import RequestsFollower
+from kubefault.judge.scene import Scene
+from kubefault.judge.selection import Selection
 from kubefault.judge.trap_signal import StruckFollower
 
 _FOLLOWERS: dict[type[BaseCondition], Callable[[Any, Question], Follower]] = {
@@ -37,12 +40,17 @@ _FOLLOWERS: dict[type[BaseCondition], Callable[[Any, Question], Follower]] = {
 
 SignalUntil = Callable[[float], Signal]
 
+# An event may be told of a little after the change that it explains.
+_EVENT_LAG_SECONDS = 2
+
 
 class Inquiry:
     def __init__(self, condition: BaseCondition, question: Question, stable_for: float = 0) -> None:
         self._question, self._stable_for = question, stable_for
         self._followers: list[Follower] = []
-        self.signal = self._follow(condition, question)
+        # The parts that name objects, each with whether it is denied.
+        self._subjects: list[tuple[Selection, SignalUntil, bool]] = []
+        self.signal = self._follow(condition, replace(question, must_last=bool(stable_for)))
 
     @property
     def objects(self) -> list[ObjectFollower]:
@@ -59,6 +67,21 @@ class Inquiry:
             gap = f"the longest gap between samples was {max(gaps):.1f} s"
             return replace(found, evidence=f"{found.evidence}; {gap}")
         return found
+
+    def with_causes(self, finding: Finding, until: float) -> Finding:
+        """Adds why the objects of the parts that failed were not ready, where they were not."""
+        if finding.verdict == "held":
+            return finding
+        moment = until if finding.broken_at is None else finding.broken_at
+        failed = [
+            selection
+            for selection, signal, is_denied in self._subjects
+            if signal(moment)[-1].truth in (is_denied, None)
+        ]
+        history = self._question.history
+        scene = Scene(history, moment, min(moment + _EVENT_LAG_SECONDS, until))
+        causes = causes_in_words(failed, scene, history)
+        return replace(finding, evidence="; ".join([finding.evidence, *causes]))
 
     def _gaps(self, signal: Signal, until: float) -> list[float]:
         ends = [r.at for r in signal[1:]] + [until]
@@ -92,4 +115,6 @@ class Inquiry:
             signals = [follower.signal(until) for follower in own]
             return all_of(signals) if signals[1:] else signals[0]
 
+        if selection:
+            self._subjects.append((selection, signal, question.is_denied))
         return signal

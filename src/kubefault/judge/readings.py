@@ -41,6 +41,7 @@ class Reading:
     sampled_at: float = math.inf
     manners: Manners = ()
     is_contradicted: bool = False  # by the node, which is more than to be unconfirmed
+    is_news: bool = False  # the API came to say so after the fault, and the node has not denied it
 
     def doubted(self, doubt: Doubt, why: str = "") -> "Reading":
         if doubt >= Doubt.PENDING:
@@ -146,4 +147,5 @@ def _conjunction(at: float, parts: Sequence[Reading]) -> Reading:
         min(r.sampled_at for r in parts),
         any(r.is_contradicted for r in parts),
     )
-    return Reading(at, True, evidence, worst.doubt, sampled_at, manners, is_contradicted)
+    is_news = all(r.is_news for r in parts if r.doubt)
+    return Reading(at, True, evidence, worst.doubt, sampled_at, manners, is_contradicted, is_news)

@@ -661,3 +661,31 @@ a job that runs: {eventually: {ready: job/web}, before: {job/web: {}}, answer: v
 a job that is complete: {eventually: {ready: job/web}, before: {job/web: {status: {conditions: [{type: Complete, status: "True"}]}}}, answer: held}
 anything with the condition: {eventually: {ready: widget/w}, before: {widget/w: {status: {conditions: [{type: Ready, status: "True"}]}}}, answer: held}
 anything without it: {never: {ready: widget/w}, before: {widget/w: {}}, answer: unknown}
+
+# A status that is newer than the fault, or older
+a pod that recovers and stays:
+  eventually: *web-ready
+  stable_for: 2s
+  before: *unready
+  after: [{}, &recovers {pod/web: {status: {conditions: [{type: Ready, status: "True"}]}}}, {}, {}, {}, {}]
+  answer: held
+one that recovers and dies unreported:
+  eventually: *web-ready
+  stable_for: 2s
+  before: *unready
+  after: [{}, *recovers, {running: []}, {}, {}, {}]
+  answer: unknown
+and is then found out:
+  eventually: *web-ready
+  stable_for: 2s
+  before: *unready
+  after: [{}, *recovers, {running: []}, {}, {}, *unready]
+  answer: violated
+what the API says of a dead pod is still said: {never: *web-ready, before: *web, after: *dies, answer: violated}
+
+# Lines that fail with no ERR trap
+a negated first line: {always: {shell: "! test -e /dev/null\ntrue"}, answer: unknown}
+a first line that fails halfway: {always: {shell: "test -e /no/such/file && test -e /dev/null\ntrue"}, answer: unknown}
+a guard that does not apply: {always: {shell: "test -e /no/such/file && exit 1\ntrue"}, answer: held}
+a negated command that exits 1 and complains: {always: {shell: "! cat /no/such/file"}, answer: unknown}
+its complaint does not excuse a breach: {never: {shell: "! cat /no/such/file"}, answer: violated}

@@ -69,7 +69,8 @@ class CheckWriter:
         gaps, seconds = ["allow"] * bool(step.gaps), math.ceil(step.seconds)
         asking = replace(self._windows.asking(ran.index, step.since), allow_gaps=bool(gaps))
         if step.eventually:
-            name = self._conditions.define(step.check, step.condition, asking)
+            lasting = replace(asking, manner="always") if step.stable_for else asking
+            name = self._conditions.define(step.check, step.condition, lasting)
             how = ["eventually", name, seconds, math.ceil(step.stable_for or 0)]
         else:
             throughout = replace(asking, manner="always")
