@@ -9,6 +9,7 @@ from contextlib import contextmanager
 log = logging.getLogger("kubefault")
 
 HEARTBEAT_SECONDS = 30
+MOMENT_SECONDS = 1
 
 
 @contextmanager
@@ -19,6 +20,24 @@ def stage(doing: str) -> Iterator[None]:
     with still_going(doing):
         yield
     log.info("%s: done in %.0f s", doing, time.monotonic() - started)
+
+
+@contextmanager
+def chore(doing: str) -> Iterator[None]:
+    """Work that is worth a line only if it takes more than a moment."""
+    with if_overdue(f"{doing} ..."), still_going(doing):
+        yield
+
+
+@contextmanager
+def if_overdue(text: str, due_in: float = 0) -> Iterator[None]:
+    timer = threading.Timer(max(due_in, 0) + MOMENT_SECONDS, log.info, ["%9s%s", "", text])
+    timer.daemon = True
+    timer.start()
+    try:
+        yield
+    finally:
+        timer.cancel()
 
 
 @contextmanager

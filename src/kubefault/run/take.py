@@ -11,6 +11,7 @@ from kubefault.errors import KubefaultError, LabError, StepFailed
 from kubefault.judge.history import Began, Checked, Entry, History, Json, Trouble
 from kubefault.lab.cluster import Cluster
 from kubefault.node.channel import Completed
+from kubefault.progress import chore
 from kubefault.run.control import Control
 from kubefault.run.plan import Checkpoint, Plan
 from kubefault.run.trial import Trial
@@ -85,7 +86,8 @@ class Take:
                 start = self._start()
                 # Begun again, so that its clock does not count the time of a build.
                 self.history = self._new_history(start.past)
-                self._trial = Trial(start, self._restore(start), self.history, self.plan)
+                with chore("restoring the lab and starting to record"):
+                    self._trial = Trial(start, self._restore(start), self.history, self.plan)
         return self._trial
 
     @property

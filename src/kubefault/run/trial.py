@@ -26,6 +26,7 @@ from kubefault.judge.history import (
     Window,
 )
 from kubefault.judge.leftovers import settled
+from kubefault.judge.phrases import abridged
 from kubefault.judge.proofs import violated_checks
 from kubefault.lab.cluster import Cluster
 from kubefault.lab.evidence import gather_logs
@@ -34,7 +35,7 @@ from kubefault.lab.readiness import wait_for_api_server
 from kubefault.lab.snapshot import LabSnapshot
 from kubefault.lab.speed import slowness_of
 from kubefault.node.channel import Completed
-from kubefault.progress import log, still_going
+from kubefault.progress import chore, log, still_going
 from kubefault.providers.base import last_words
 from kubefault.record.api import ApiError
 from kubefault.record.observer import Observer
@@ -93,7 +94,7 @@ class Trial:
         try:
             with (
                 self.recording_trouble(f"step {index + 1} ({step.label})"),
-                still_going(step.title),
+                still_going(step.label),
             ):
                 result = self._dispatch(step.allowing_for(self._slowness), index) or _NO_OUTPUT
         finally:
@@ -137,17 +138,17 @@ class Trial:
             self.observer.census.look_now()
 
     def record_signatures(self) -> None:
-        with suppress(KubefaultError), self.recording_trouble("after the steps"):
+        with self._after_the_steps("taking down traps and looking for known bugs' signatures"):
             self._faults.disarm()
             self._signatures.record(self.history)
 
     def take_stock(self) -> None:
-        with suppress(KubefaultError), self.recording_trouble("after the steps"):
+        with self._after_the_steps("looking for what was left behind"):
             self.history.add(self._just_found_clean() or self.left_behind())
 
     def finish(self) -> None:
         """Gather the last proofs, and undo what is still active."""
-        with suppress(KubefaultError), self.recording_trouble("after the steps"):
+        with self._after_the_steps("gathering the last proofs and undoing the faults"):
             self.observer.traffic.read_all()
             self._faults.finish()
             self.history.add(Ended(at=self.history.now()))
@@ -162,10 +163,16 @@ class Trial:
                 self.observer.catch_up(condition, now)
 
     def close(self, logs: Path) -> None:
-        self.observer.stop()
-        violated = bool(violated_checks(self.history))
-        with self.cluster:
-            gather_logs(self.cluster, self.observer.clocks.earliest, logs, for_upstream=violated)
+        with chore("gathering the logs and shutting the lab down"):
+            self.observer.stop()
+            violated, since = bool(violated_checks(self.history)), self.observer.clocks.earliest
+            with self.cluster:
+                gather_logs(self.cluster, since, logs, for_upstream=violated)
+
+    @contextmanager
+    def _after_the_steps(self, doing: str) -> Iterator[None]:
+        with suppress(KubefaultError), self.recording_trouble("after the steps"), chore(doing):
+            yield
 
     def _just_found_clean(self) -> LeftBehind | None:
         """A check of leftovers that was the last step has taken the census already."""
@@ -291,16 +298,18 @@ class Trial:
             since=step.since,
             round=step.round,
         )
-        finding, _ = self._windows.run(check)
+        finding, is_hopeless = self._windows.wait(check)
         if finding.verdict != "held":
-            raise StepFailed(f"gave up after {step.within:g} s; last seen: {finding.evidence}")
+            when = "early, as it can never succeed" if is_hopeless else f"after {step.within:g} s"
+            raise StepFailed(f"gave up {when}; last seen: {finding.evidence}")
 
     def _check(self, step: CheckStep, index: int) -> None:
         def may_end() -> bool:
             is_over = faults_have_played_out(self.steps, self.history)
             return is_over and self._signatures.are_all_seen()
 
-        is_last = is_the_last_word(step, self._planned[index:])
+        log.info("%9sexpected: %s", "", abridged(step.expectation, 300))
+        is_last = step.eventually is None and is_the_last_word(step, self._planned[index:])
         finding, window = self._windows.run(step, may_end if is_last else None)
         self._faults.confirm(step.check)
         if finding.verdict == "violated" and step.eventually is not None:
@@ -335,7 +344,11 @@ class Trial:
         declared = self._declared_checks
         is_first = step.check not in declared and violated_checks(self.history) <= declared
         allowed = step.seconds * self._slowness
-        if is_first and self._slowness > 1 and self._windows.holds_late(step, window, allowed):
+        if not (is_first and self._slowness > 1):
+            return
+        slow = f"this guest is {self._slowness:g} times as slow as usual"
+        log.info("%9snot within %g s; %s, so watching until %g s", "", step.seconds, slow, allowed)
+        if self._windows.holds_late(step, window, allowed):
             raise GuestTooSlow(
                 f"it came true after its {step.seconds:g} s but within {allowed:g} s, "
                 f"on a guest that is {self._slowness:g} times as slow as usual"

@@ -2,13 +2,16 @@
 
 import time
 from collections.abc import Callable, Sequence
+from itertools import count
 
 from kubefault.judge.conditions import BaseCondition
 from kubefault.judge.findings import Finding, first_sighting
 from kubefault.judge.following import Question
 from kubefault.judge.history import FaultBegan, History, StepBegan, StepEnded, Window
+from kubefault.judge.hopeless import is_hopeless
 from kubefault.judge.inquiry import Inquiry
 from kubefault.judge.readings import Reading
+from kubefault.progress import if_overdue
 from kubefault.record.observer import Observer
 from kubefault.scenario.rounds import Round
 from kubefault.scenario.steps import BaseStep, CheckStep
@@ -16,14 +19,16 @@ from kubefault.scenario.steps import BaseStep, CheckStep
 # How long past its deadline a check waits for a sample, for normal cleanup, or for a node's word.
 _GRACE_SECONDS = 60
 _POLL_SECONDS = 0.5
+_OVERDUE = f"time is up; waiting up to {_GRACE_SECONDS} s for a last sample, or the node's word ..."
 
-# Whether nothing else needs the rest of the time of an `always` that has been violated.
+# Whether a check that does not hold can do without the rest of its time.
 MayEnd = Callable[[], bool]
 
 
 def finding_of(check: CheckStep, history: History, window: Window) -> Finding:
     """Pure, so that a stored history can be judged again."""
-    return inquiry_of(check, history, window).finding(window.until)
+    inquiry = inquiry_of(check, history, window)
+    return inquiry.with_causes(inquiry.finding(window.until), window.until)
 
 
 def inquiry_of(check: CheckStep, history: History, window: Window) -> Inquiry:
@@ -95,6 +100,20 @@ class Windows:
         )
         return self._look(check, window, may_end)
 
+    def wait(self, check: CheckStep) -> tuple[Finding, bool]:
+        """And whether it was given up early, because it could never have held."""
+        polls, is_lost = count(1), False
+
+        def may_end() -> bool:
+            nonlocal is_lost
+            # Not at every poll: it reads the whole history.
+            if next(polls) % 4 == 0:
+                is_lost = is_hopeless(check.condition, self._history, self._history.now())
+            return is_lost
+
+        finding, _ = self.run(check, may_end)
+        return finding, is_lost
+
     def holds_late(self, check: CheckStep, window: Window, within: float) -> bool:
         """Keeps the window of a violated `eventually` open for longer."""
         finding, _ = self._look(check.model_copy(update={"within": within}), window)
@@ -117,13 +136,16 @@ class Windows:
     ) -> tuple[Finding, Window]:
         inquiry = inquiry_of(check, self._history, window)
         self._start(check)
+        deadline = window.reached + check.seconds
         try:
-            until = self._await_verdict(check, inquiry, window.reached + check.seconds, may_end)
+            with if_overdue(_OVERDUE, deadline - self._history.now()):
+                until = self._await_verdict(check, inquiry, deadline, may_end)
         finally:
             self._sampling.remove(check)
             self._observer.stop_sampling(check.condition)
         self._vet_fields(inquiry, until, is_final=True)
-        return inquiry.finding(until), window.model_copy(update={"until": until})
+        finding = inquiry.with_causes(inquiry.finding(until), until)
+        return finding, window.model_copy(update={"until": until})
 
     def _await_verdict(
         self, check: CheckStep, inquiry: Inquiry, deadline: float, may_end: MayEnd | None
@@ -145,6 +167,8 @@ class Windows:
             finding = self._inquire(check.condition, inquiry, until, is_due=is_due)
             is_settled = finding.awaits is None or self._history.now() > patience
             if finding.verdict == "held" or (is_due and is_settled):
+                return until
+            if not is_due and may_end and may_end():
                 return until
             if is_due and finding.awaits == "sample":
                 limit = patience
