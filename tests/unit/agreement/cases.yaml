@@ -699,3 +699,30 @@ a trap strikes: {eventually: &struck {struck: kill}, before: &set-trap {trap: se
 a trap that is never reached: {eventually: *struck, before: *set-trap, after: [{}, {}], answer: violated}
 a trap that should not strike: {never: *struck, before: *set-trap, after: *strikes, answer: violated}
 a trap that was never set: {never: *struck, answer: unknown}
+# A status that is newer than the fault, or older
+a pod that recovers and stays:
+  eventually: *web-ready
+  stable_for: 2s
+  before: *unready
+  after: [{}, &recovers {pod/web: {status: {conditions: [{type: Ready, status: "True"}]}}}, {}, {}, {}, {}]
+  answer: held
+one that recovers and dies unreported:
+  eventually: *web-ready
+  stable_for: 2s
+  before: *unready
+  after: [{}, *recovers, {running: []}, {}, {}, {}]
+  answer: unknown
+and is then found out:
+  eventually: *web-ready
+  stable_for: 2s
+  before: *unready
+  after: [{}, *recovers, {running: []}, {}, {}, *unready]
+  answer: violated
+what the API says of a dead pod is still said: {never: *web-ready, before: *web, after: *dies, answer: violated}
+
+# Lines that fail with no ERR trap
+a negated first line: {always: {shell: "! test -e /dev/null\ntrue"}, answer: unknown}
+a first line that fails halfway: {always: {shell: "test -e /no/such/file && test -e /dev/null\ntrue"}, answer: unknown}
+a guard that does not apply: {always: {shell: "test -e /no/such/file && exit 1\ntrue"}, answer: held}
+a negated command that exits 1 and complains: {always: {shell: "! cat /no/such/file"}, answer: unknown}
+its complaint does not excuse a breach: {never: {shell: "! cat /no/such/file"}, answer: violated}
