@@ -13,6 +13,7 @@ from allure_commons.types import AttachmentType, LinkType
 
 from kubefault.judge.history import Began
 from kubefault.report.categories import category_of
+from kubefault.report.difference import differences_of, text_of
 from kubefault.report.steps import steps_of
 from kubefault.report.stored import StoredTest, StoredTrial
 from kubefault.run.results import AttemptResult
@@ -30,7 +31,12 @@ _STEP_STATUS = {"violated": "failed", "unknown": "broken", "failed": "broken"}
 _HEADING = b"# kubefault writes the rest of this file"
 
 
-def describe(listener: Any, test: StoredTest, own_parameters: Sequence[str]) -> None:
+def describe(
+    listener: Any,
+    test: StoredTest,
+    own_parameters: Sequence[str],
+    earlier: Sequence[StoredTest] = (),
+) -> None:
     """Fill in the open result. `listener` is allure-pytest's plugin."""
     shown, result = listener.allure_logger.get_test(None), test.result
     category = category_of(result)
@@ -49,6 +55,8 @@ def describe(listener: Any, test: StoredTest, own_parameters: Sequence[str]) -> 
     # As HTML, because a description is otherwise read as Markdown.
     shown.descriptionHtml = f"<p>{escape(result['summary'])}</p>"
 
+    if (differences := differences_of(test, earlier)).ranked:
+        listener.attach_data(text_of(differences), "differences", AttachmentType.TEXT, None)
     for prefix, trial in {"": test.trial(), "control/": test.control()}.items():
         if trial and (steps := _steps(trial)):
             whole = model.TestStepResult(

@@ -51,7 +51,7 @@ def adopt(item: pytest.Item) -> None:
     identity = Identity(
         item.originalname, variant or None, case.spec, summary, source=source_of(item)
     )
-    job = Job(identity, Plan(known_bugs=case.known_bugs))
+    job = Job(identity, Plan(known_bugs=case.known_bugs), python_file=item.path)
     item.stash[LAB_TEST] = LabTest(item, job, code=file_sha256(item.path))
     if item.callspec.params.get("host", False) is None:
         item.callspec.params["host"] = testinfra_host(cache(lab_of(item).node))

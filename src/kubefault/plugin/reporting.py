@@ -140,9 +140,8 @@ class Reporter:
             from kubefault.plugin import allure
             from kubefault.report.stored import StoredTest
 
-            allure.describe(
-                listener, StoredTest(self.folder.path, result), [CASE_PARAMETER, "host"]
-            )
+            test, *earlier = (StoredTest(self.folder.path, r) for r in [result, *self._results])
+            allure.describe(listener, test, [CASE_PARAMETER, "host"], earlier)
 
     def _add(self, results: list["AttemptResult"]) -> None:
         from kubefault.report.pooling import pooled

@@ -7,12 +7,14 @@ from pathlib import Path
 import pytest
 
 from kubefault.report.changes import tallies
+from kubefault.report.difference import differences_of, line_of
 from kubefault.report.pooling import total_counts
 from kubefault.report.stored import StoredTest, tests_of, told_apart
 from kubefault.report.sweeps import Sweep, SweepFinder
 from kubefault.run.results import AttemptResult
 
 _COLOURS = {"passed": "green", "reproduced": "yellow", "skipped": "yellow"}
+_LINE_CHARACTERS = 240
 
 
 def write_results(
@@ -21,14 +23,18 @@ def write_results(
     tests = told_apart(tests_of(run, results))
     sweeps = list(SweepFinder().among(tests))
     swept = {moment.test.key for sweep in sweeps for moment in sweep.moments}
+    explained = set(swept)  # so that only one of a test's repeats is
     for test in tests:
         if test.key not in swept or "kept" in test.result:
             _write_test(terminal, test)
+        if test.result["verdict"] == "violated" and test.key not in explained:
+            explained.add(test.key)
+            _write_differences(terminal, test, tests)
     for key, tally in tallies(tests).items():
         if len(tally.tests) > 1 and (key not in swept or tally.verdicts["violated"]):
             terminal.line(f"{tally.name}: {tally.rate}")
     for sweep in sweeps:
-        _write_sweep(terminal, sweep)
+        _write_sweep(terminal, sweep, tests)
 
 
 def _write_test(terminal: pytest.TerminalReporter, test: StoredTest) -> None:
@@ -39,7 +45,9 @@ def _write_test(terminal: pytest.TerminalReporter, test: StoredTest) -> None:
         terminal.line(f"{'':11}{line}")
 
 
-def _write_sweep(terminal: pytest.TerminalReporter, sweep: Sweep) -> None:
+def _write_sweep(
+    terminal: pytest.TerminalReporter, sweep: Sweep, tests: Sequence[StoredTest]
+) -> None:
     counts = ", ".join(f"{count} {state}" for state, count in sweep.counts)
     terminal.line(f"{'SWEEP':<11}{sweep.name}: {counts}")
     for number, (kind, alike) in enumerate(sweep.failures.items(), 1):
@@ -47,6 +55,17 @@ def _write_sweep(terminal: pytest.TerminalReporter, sweep: Sweep) -> None:
         terminal.write(f"{f'KIND {number}':<11}", **{_COLOURS.get(first["outcome"], "red"): True})
         others = f" and {len(alike) - 1} more" * (len(alike) > 1)
         terminal.line(f"{kind}; at {shlex.quote(first['item']['address'])}{others}")
+        _write_differences(terminal, alike[0].test, tests)
+
+
+def _write_differences(
+    terminal: pytest.TerminalReporter, test: StoredTest, tests: Sequence[StoredTest]
+) -> None:
+    differences = differences_of(test, tests)
+    if total := len(differences.ranked):
+        terminal.line(f"{'':11}{differences.heading} ({len(differences.top)} of {total}):")
+        for each in differences.top:
+            terminal.line(f"{'':11}{line_of(each, _LINE_CHARACTERS)}")
 
 
 def _details(result: AttemptResult) -> Iterator[str]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from importlib.util import decode_source
 from pathlib import Path
 
 from kubefault.errors import LabError
@@ -20,14 +21,18 @@ from kubefault.run.take import Play
 from kubefault.scenario.needed_files import missing_files_note
 from kubefault.scenario.sniff import decode
 
+# Not under a name that pytest would collect.
+PYTHON_COPY = "test.py.txt"
+
 
 @dataclass(frozen=True)
 class Job:
-    """One test on one lab. A Python test has no `scenario_file`."""
+    """One test on one lab. A Python test has a `python_file`, and no `scenario_file`."""
 
     identity: Identity
     plan: Plan
     scenario_file: Path | None = None
+    python_file: Path | None = None
 
 
 class Runner:
@@ -147,6 +152,9 @@ class Attempts:
         folder = new_test_folder(runner.run_folder(), str(job.identity))
         if job.scenario_file:
             _keep_a_copy(job.scenario_file, folder / "scenario.yaml.txt")
+        if job.python_file:
+            # As UTF-8, whichever encoding it declares.
+            (folder / PYTHON_COPY).write_text(decode_source(job.python_file.read_bytes()), "utf-8")
         if start:
             log.info("going on from a snapshot after step %d", len(start.steps))
         self._current = Attempt(

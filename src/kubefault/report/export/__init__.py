@@ -9,11 +9,13 @@ from kubefault.host.archive import as_root
 from kubefault.judge.history import Began
 from kubefault.record.secrets.places import noted_in
 from kubefault.report.changes import tallies
+from kubefault.report.difference import compare, text_of, variants_that_held
 from kubefault.report.export.bug import steps_that_matter
 from kubefault.report.export.dependence import refuse_dependent_checks
 from kubefault.report.export.evidence import Evidence
 from kubefault.report.export.inputs import inputs_of
 from kubefault.report.export.issue import issue_text
+from kubefault.report.export.python_file import literals_of, scrubbed_python
 from kubefault.report.export.scenario_file import contents_of, scrubbed_scenario
 from kubefault.report.export.script import reproducer
 from kubefault.report.export.scrub import Scrubber
@@ -21,6 +23,7 @@ from kubefault.report.export.setup import Setup
 from kubefault.report.export.stock import StockLab
 from kubefault.report.export.vagrant import write_vagrant_lab
 from kubefault.report.stored import StoredTest, find_runs, load_run
+from kubefault.run.runner import PYTHON_COPY
 from kubefault.scenario.yaml_source import read_text
 
 
@@ -69,11 +72,14 @@ def _fill(folder: Path, test: StoredTest, form: str | None) -> None:
     evidence = [Evidence.of(each) for each in (trial, control) if each]
     scenario = trial.folder / "scenario.yaml.txt"
     source = read_text(scenario) if scenario.exists() else ""
+    python = trial.folder / PYTHON_COPY
+    code = read_text(python) if python.exists() else ""
     entries = [entry for each in evidence for entry in each.entries]
     inputs = inputs_of(trial.history.of(Began)[0], test.run)
     texts = [text for each in inputs.values() for text in each.texts()]
+    written = [*contents_of(source), *(literals_of(code) if code else ())]
     scrub = Scrubber(
-        steps=[*(e["step"] for e in entries if "step" in e), *contents_of(source), *texts],
+        steps=[*(e["step"] for e in entries if "step" in e), *written, *texts],
         records=[*entries, test.result],
         logs=[text for each in evidence for text in each.texts()],
         noted=noted_in(trial.folder),
@@ -81,17 +87,25 @@ def _fill(folder: Path, test: StoredTest, form: str | None) -> None:
     refuse_dependent_checks(evidence[0].entries, steps_that_matter(trial.history)[-1].index, scrub)
     if source:
         _write(folder / "scenario.yaml", scrubbed_scenario(source, scrub))
+    if code:
+        name = Path(test.key.source.partition("::")[0]).stem or "test"
+        _write(folder / f"{scrub.text(name)}.py", scrubbed_python(code, scrub))
 
     # From here on, nothing reads what has not been scrubbed.
     trial = evidence[0].write(folder / "evidence", scrub)
     control = control and evidence[1].write(folder / "evidence/control", scrub)
     inputs = {key: each.scrubbed(scrub) for key, each in inputs.items()}
     result = scrub.data(test.result)
-    rate = scrub.text(tallies(load_run(test.run))[test.key].rate)
-    _write(folder / "issue.md", issue_text(form, trial, control, result, rate))
+    rate = scrub.text(tallies(tests := load_run(test.run))[test.key].rate)
+    # The variants that held only change the order: none of their text is taken.
+    differences = compare(trial, control, variants_that_held(test, tests))
+    twin = control.history if control else None
+    _write(folder / "issue.md", issue_text(form, trial.history, twin, result, rate, differences))
+    if differences.ranked:
+        _write(folder / "evidence/differences.txt", text_of(differences))
     setup = Setup(stock := StockLab.of(trial.history), inputs)
     setup.write_archives(folder)
-    script = reproducer(trial.history, result, control.history if control else None, setup)
+    script = reproducer(trial.history, result, twin, setup)
     _write(folder / "reproduce.sh", script)
     (folder / "reproduce.sh").chmod(0o755)
     write_vagrant_lab(folder, stock, setup)

@@ -25,7 +25,7 @@ class Evidence:
         archives = sorted(trial.folder.glob("node*/*.tar.gz"))
         return cls(
             [_without_digests(entry).model_dump(mode="json") for entry in trial.history.of(Entry)],
-            {name: text for name, text in trial.logs() if text},
+            {name: text for name, text in trial.logs() if _says_something(name, text)},
             {f"{file.parent.name}/{file.name}": dict(text_members(file)) for file in archives},
         )
 
@@ -45,6 +45,12 @@ class Evidence:
                 for member, text in members.items():
                     add_bytes(archive, scrub.text(member), scrub.text(text).encode())
         return StoredTrial(folder)
+
+
+def _says_something(name: str, text: str) -> bool:
+    """A console may hold only what QEMU said as it started."""
+    lines = text.splitlines() if name.endswith("/console.log") else [text]
+    return any(line and not line.startswith("qemu-system") for line in lines)
 
 
 def _without_digests(entry: Entry) -> Entry:

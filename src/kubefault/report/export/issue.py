@@ -1,46 +1,53 @@
 """`issue.md`, under the headings of the form that its target uses."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 import yaml
-from pydantic import TypeAdapter
 
 from kubefault.distros import Distro, known_distros
-from kubefault.judge.conditions import BaseCondition, Condition, Journal
-from kubefault.judge.history import (
-    Began,
-    Checked,
-    FaultBegan,
-    History,
-    Json,
-    KnownBug,
-    LeftBehind,
-    ObjectSeen,
-)
-from kubefault.judge.proofs import first_cause
+from kubefault.judge.history import Checked, History, Json, LeftBehind, ObjectSeen
+from kubefault.report.difference import Differences, line_of
 from kubefault.report.export.bug import steps_that_matter
 from kubefault.report.export.stock import StockLab
-from kubefault.report.export.templates import render_form
-from kubefault.report.journal import Line, journal_lines
-from kubefault.report.stored import StoredTrial
+from kubefault.report.export.templates import fenced, plain, render_form
+from kubefault.report.export.typed_faults import typed_fault
+from kubefault.report.export.typed_steps import TypedStep, TypedSteps, expectation
+from kubefault.report.export.vagrant import is_the_lab_that_ran
+from kubefault.report.failure_kinds import failures
+from kubefault.report.steps import RanStep
 from kubefault.run.results import AttemptResult
 from kubefault.runtimes import Runtime, known_runtimes
 from kubefault.scenario.scalars import Dumper
-from kubefault.scenario.steps import CheckStep
-from kubefault.schema import as_recorded
+from kubefault.scenario.steps import CheckStep, FaultStep
 
 _DEFAULT_FORM = "kubernetes"
 
 # With these, and the template's own limits, the text stays within GitHub's 65,536 characters.
+_MOST_CHECKS = 6
 _MOST_LINES = 12
-_LINE_CHARACTERS = 500
+_MORE_DIFFERENCES = 25
+_LINE_CHARACTERS = 400
+_COMMAND_CHARACTERS = 5_000
 _STEP_CHARACTERS = 20_000
+_SETTING_CHARACTERS = 4_000
+_TITLE_CHARACTERS = 90
 
-_CONDITION: TypeAdapter[BaseCondition] = TypeAdapter(Condition)
-_TROUBLE = re.compile(r'apparmor="DENIED"|level=(error|warning)|\]: [EWF]\d{4} |Failed with result')
-_VARYING = re.compile(r"\b[0-9a-f_-]*\d[0-9a-f_-]*\b|\d+")
+# By the keys of a scenario's `lab:`. The others explain themselves.
+_SETTINGS = {
+    "kubelet_config": "in the kubelet's configuration file",
+    "kubelet_flags": "the kubelet's flags",
+    "kubeadm_config": "in kubeadm's configuration",
+    "containerd_config": "in containerd's configuration",
+    "runtime": "the runtime's release",
+    "shim_path": "the snap's folder from which containerd starts shims",
+    "kernel_args": "the kernel's arguments",
+    "addons": "add-ons, which the script installs",
+    "files": "files, which the script writes",
+    "provision": "scripts that ran first, which the script holds",
+    "binaries": "own builds, by their SHA-256",
+}
 
 
 def known_forms() -> dict[str, Path]:
@@ -51,90 +58,89 @@ def known_forms() -> dict[str, Path]:
 
 def issue_text(
     form: str | None,
-    trial: StoredTrial,
-    control: StoredTrial | None,
+    history: History,
+    control: History | None,
     result: AttemptResult,
     rate: str,
+    differences: Differences,
 ) -> str:
-    history = trial.history
-    [began] = history.of(Began)
-    steps = [ran.step.plain() for ran in steps_that_matter(history) if ran.step]
-    steps_text = yaml.dump(
-        {"lab": began.settings, "steps": steps} if began.settings else steps,
-        Dumper=Dumper, sort_keys=False, default_flow_style=None, allow_unicode=True, width=100,
-    )  # fmt: skip
-    if len(steps_text) > _STEP_CHARACTERS:
-        steps_text = f"{steps_text[:_STEP_CHARACTERS]}\n# ... the archive has the rest"
+    stock, steps = StockLab.of(history), steps_that_matter(history)
+    violated = (failures(history, control) or failures(history, None))[:_MOST_CHECKS]
+    checks = {ran.step.check: ran.step for ran in steps if isinstance(ran.step, CheckStep)}
     leftovers = [found for left in history.of(LeftBehind) for found in left.found]
-    stock = StockLab.of(history)
     own_form = None if form else stock.distro.issue_form or stock.public_distro.issue_form
     text = render_form(
         own_form or known_forms()[form or _DEFAULT_FORM],
         distro=stock.distro,
+        public_distro=stock.public_distro,
         nodes=stock.nodes,
-        lab_caveats=began.caveats,
-        has_setup=bool(began.setup),
+        lab_caveats=stock.began.caveats,
+        has_setup=bool(stock.began.setup),
+        settings=_settings(stock.settings),
+        vagrantfile_was_run=is_the_lab_that_ran(stock),
         result=result,
-        lab=began.lab,
+        lab=stock.began.lab,
         node=_node_info(history),
-        violated=[c for c in history.of(Checked) if c.verdict == "violated"][:_MOST_LINES],
+        violated=violated,
+        expectations={name: expectation(check) for name, check in checks.items()},
         leftovers="\n".join(str(found)[:_LINE_CHARACTERS] for found in leftovers[:_MOST_LINES]),
-        log="\n".join(
-            f"{line.at:6.1f} {line.text[:_LINE_CHARACTERS]}"
-            for line in telling_lines(trial, control)
-        ),
+        differences=differences,
+        top=[line_of(each, _LINE_CHARACTERS) for each in differences.top],
+        more=[line_of(each, _LINE_CHARACTERS) for each in differences.rest[:_MORE_DIFFERENCES]],
         rate=rate,
         has_control=control is not None,
-        steps_text=steps_text,
+        steps_text="\n\n".join(_numbered(TypedSteps(steps, stock))),
     )
-    return text.lstrip()
+    return f"# {plain(_title(violated[0], steps, stock))}\n\n{text.lstrip()}"
 
 
-def telling_lines(trial: StoredTrial, control: StoredTrial | None) -> list[Line]:
-    """Those that the scenario looks for; then trouble after the fault that the control lacks."""
-    history = trial.history
-    faults = [fault.at for fault in history.of(FaultBegan)]
-    start = min(faults, default=first_cause(history) or 0)
-    end = max(check.at for check in history.of(Checked) if check.verdict == "violated")
-    lines = [line for line in journal_lines(trial) if start <= line.at <= end]
-    patterns = list(_journal_patterns(history))
-    pods = {s.object["metadata"]["name"] for s in history.of(ObjectSeen) if _is_own_pod(s)}
-
-    def rank(line: Line) -> int:
-        if any(re.search(pattern, line.text) for pattern in patterns):
-            return 0
-        if not _TROUBLE.search(line.text):
-            return 4
-        is_about_a_pod = any(re.search(rf"\b{re.escape(pod)}\b", line.text) for pod in pods)
-        return 1 if "DENIED" in line.text else 2 if is_about_a_pod else 3
-
-    # A line stands for all that have its cause, apart from numbers and IDs.
-    usual = {_shape(line) for line in journal_lines(control)} if control else set()
-    firsts = {_shape(line): line for line in reversed(lines)}
-    ranked = sorted((rank(line), end - line.at, shape) for shape, line in firsts.items())
-    chosen = [shape for r, _, shape in ranked if r == 0 or (r < 4 and shape not in usual)]
-    return sorted((firsts[shape] for shape in chosen[:_MOST_LINES]), key=lambda line: line.at)
+def _title(check: Checked, steps: Sequence[RanStep], stock: StockLab) -> str:
+    """What was seen, and what had been done."""
+    seen = re.sub(r" \([^()]*\)", "", check.evidence.partition("\n")[0]) or f"{check.name} fails"
+    causes = (ran.step for ran in steps if ran.step and ran.step.is_cause and ran.began <= check.at)
+    if (cause := next(causes, None)) is None:
+        return _short(seen)
+    if not isinstance(cause, FaultStep):
+        return f"After {_short(cause.title.replace(':', '', 1))}, {_short(seen)}"
+    words = typed_fault(cause, stock.public_layout).words
+    without_parameters = re.sub(r" \(\w+: .*\)$", "", words)
+    return f"After you {_short(without_parameters)}, {_short(seen)}"
 
 
-def _journal_patterns(history: History) -> Iterator[str]:
-    with as_recorded():
-        conditions = [
-            _CONDITION.validate_python(bug.shows) for bug in history.of(KnownBug) if bug.shows
-        ]
-    for ran in steps_that_matter(history):
-        if isinstance(ran.step, CheckStep):
-            conditions.append(ran.step.condition)
-    for condition in conditions:
-        yield from (leaf.journal for leaf in condition.leaves() if isinstance(leaf, Journal))
+def _short(text: str) -> str:
+    line = " ".join(text.split())
+    return line if len(line) <= _TITLE_CHARACTERS else f"{line[:_TITLE_CHARACTERS]}..."
 
 
-def _is_own_pod(seen: ObjectSeen) -> bool:
-    return seen.resource == "pod" and seen.object["metadata"]["namespace"] != "kube-system"
+def _numbered(steps: Iterable[TypedStep]) -> Iterator[str]:
+    room = _STEP_CHARACTERS
+    for number, step in enumerate(steps, 1):
+        is_too_long = len(step.commands) > _COMMAND_CHARACTERS
+        text = plain(_capitalised(step.words)[:_LINE_CHARACTERS])
+        if step.is_left_out_of_the_control:
+            text = f"**{text}**"
+        if step.takes_the_script or is_too_long:
+            text += f". `reproduce.sh` does this, as its step {number}."
+        else:
+            text += f":\n\n{fenced(step.commands, 'sh')}" if step.commands else "."
+        if (room := room - len(text := f"{number}. " + _indented(text, len(f"{number}. ")))) < 0:
+            yield f"{number}. `reproduce.sh` has the rest, from its step {number}."
+            return
+        yield text
 
 
-def _shape(line: Line) -> str:
-    cause = line.text.partition(" err=")[2] or line.text
-    return _VARYING.sub("0", cause)[:200]
+def _indented(text: str, width: int) -> str:
+    return re.sub(r"\n(?!\n)", "\n" + " " * width, text)
+
+
+def _capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def _settings(settings: Json) -> str:
+    named = {_SETTINGS.get(key, key): value for key, value in settings.items() if key != "nodes"}
+    text = yaml.dump(named, Dumper=Dumper, sort_keys=False, allow_unicode=True) if named else ""
+    return text[:_SETTING_CHARACTERS] + "\n# ..." * bool(text[_SETTING_CHARACTERS:])
 
 
 def _node_info(history: History) -> Json:

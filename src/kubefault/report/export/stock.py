@@ -54,6 +54,11 @@ class StockLab:
         return known_distros().get(self.distro.stands_in_for, self.distro)
 
     @property
+    def public_layout(self) -> Layout:
+        layout = self.public_distro.layout(self._runtime_layout)
+        return layout.under_cgroup_v1() if self.cgroup == "v1" else layout
+
+    @property
     def recorded_layout(self) -> Layout:
         return self.distro.layout(self._runtime_layout)
 

@@ -10,9 +10,10 @@ import jinja2
 from markupsafe import Markup
 
 from kubefault.errors import InvalidInput
-from kubefault.judge.history import History
+from kubefault.judge.history import Began, History
 from kubefault.report.categories import category_of
 from kubefault.report.changes import Change, tallies
+from kubefault.report.difference import differences_of, line_of, variants_that_held
 from kubefault.report.page.lanes.shapes import length_of
 from kubefault.report.page.logs import logs_of
 from kubefault.report.page.timeline import grouped, lanes_of, ticks_for
@@ -22,6 +23,7 @@ from kubefault.report.sweeps import SweepFinder
 # The end of each log. The run folder has the rest.
 _LOG_CHARACTERS = 1_000_000
 _GREEN_LOG_CHARACTERS = 100_000
+_MOST_DIFFERENCES = 200
 _URGENCY = [
     "new violation",
     "no longer reproduces",
@@ -41,6 +43,7 @@ _TEMPLATES = jinja2.Environment(
 )
 _TEMPLATES.globals["category"] = lambda test: category_of(test.result)
 _TEMPLATES.globals["ticks_for"] = ticks_for
+_TEMPLATES.globals["line_of"] = line_of
 
 
 class Page:
@@ -60,6 +63,7 @@ class Page:
         counted = [test for test in tests if not test.retried]
         cells = {(t.tests[0].title, t.tests[0].lab): t for t in tallies(others).values()}
         urgent = [t for t in others if not t.retried and category_of(t.result) in _URGENCY]
+        held = [test for test in tests if test.result["verdict"] == "held"]
         write_page(
             target,
             "page.html",
@@ -73,14 +77,14 @@ class Page:
             cells=cells,
             number={id(test.result): number for number, test in enumerate(tests)},
             id=id,
-            sections=zip(tests, map(self._section, tests), strict=True),
+            sections=zip(tests, (self._section(test, held) for test in tests), strict=True),
         )
 
-    def _section(self, test: StoredTest) -> Markup:
+    def _section(self, test: StoredTest, held: Sequence[StoredTest]) -> Markup:
         # Not by position, as a resumed run drops results. A later repeat can change the reason.
-        key = test.run, test.key, test.folder, test.result["reason"]
+        key = test.run, test.key, test.folder, test.result["reason"], variants_that_held(test, held)
         if key not in self._sections:
-            self._sections[key] = section_of(test)
+            self._sections[key] = section_of(test, held)
         return self._sections[key]
 
 
@@ -101,11 +105,12 @@ def is_page(file: Path) -> bool:
     return opening is not None and b"default-src 'none'" in opening[0]
 
 
-def section_of(test: StoredTest) -> Markup:
-    """Its timelines, leftovers and logs, for the inside of a `<details class="test">`."""
+def section_of(test: StoredTest, among: Sequence[StoredTest] = ()) -> Markup:
+    """Its differences, timelines and logs, for the inside of a `<details class="test">`."""
     trials = {"": test.trial(), "control/": test.control()}
     limit = _GREEN_LOG_CHARACTERS if test.result["outcome"] == "passed" else _LOG_CHARACTERS
     damage, timelines, logs, seconds = "", {}, {}, 1.0
+    caveats: list[str] = []
     for prefix, trial in trials.items():
         if trial is None:
             continue
@@ -115,12 +120,16 @@ def section_of(test: StoredTest) -> Markup:
             damage, history = str(error), History()
         else:
             timelines[prefix] = grouped(lanes_of(trial))
+        caveats = caveats or [each for began in history.of(Began) for each in began.caveats]
         seconds = max(seconds, length_of(history))
         logs[prefix] = logs_of(history, trial.logs(), limit)
     return Markup(
         _TEMPLATES.get_template("test.html").render(
             result=test.result,
             damage=damage,
+            caveats=caveats,
+            differences=differences_of(test, among),
+            most_differences=_MOST_DIFFERENCES,
             timelines={prefix: groups for prefix, groups in timelines.items() if groups},
             seconds=seconds,
             logs={prefix: each for prefix, each in logs.items() if each},

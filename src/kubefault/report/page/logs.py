@@ -3,15 +3,11 @@
 import base64
 import gzip
 import json
-import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from datetime import datetime
 from itertools import accumulate
-from typing import NamedTuple
 
 from kubefault.judge.history import (
-    Began,
     Checked,
     FaultBegan,
     FaultReport,
@@ -19,26 +15,9 @@ from kubefault.judge.history import (
     TrapSprung,
     Trouble,
 )
+from kubefault.report.dated_logs import LogLine, dated_lines
 from kubefault.report.events import events_of
-from kubefault.report.journal import split_stamp
-from kubefault.report.page.lanes.shapes import length_of
 from kubefault.report.steps import steps_of
-
-_CONTAINER = re.compile(r"==> .*/([^/]+)_[^/_]+/([^/]+)/(\d+)\.log[^/]* <==")
-_CONTAINER_LINE = re.compile(r"(\d{4}-\d\d-\d\dT[\d:.]+(?:Z|[+-]\d\d:\d\d)) (std\w+) [FP] ?(.*)")
-# Beyond these, a date shows that the node's clock was changed.
-_MOST_DISORDER = 15
-_LONGEST_GATHERING = 120
-
-Stamped = tuple[float | None, str]
-
-
-class LogLine(NamedTuple):
-    """One that is not `is_dated` has the time of its neighbour, which keeps it in its place."""
-
-    at: float
-    is_dated: bool
-    text: str
 
 
 @dataclass(frozen=True)
@@ -80,47 +59,14 @@ def _event_lines(history: History) -> Iterator[LogLine]:
 
 
 def _node_log(name: str, text: str, history: History) -> Log:
-    lines = text.rstrip("\n").split("\n")
-    epoch = next((began.epoch for began in history.of(Began)), None)
-    if epoch is not None and name.endswith("/journal.log"):
-        parts: Iterable[list[Stamped]] = [[split_stamp(line, epoch) for line in lines]]
-    elif epoch is not None and name.endswith("/containers.log"):
-        parts = _containers(lines, epoch)
-    else:
-        return Log(name, [LogLine(0, False, line) for line in lines], has_clock=False)
-    latest = length_of(history) + _LONGEST_GATHERING
-    log = _in_order(name, (line for part in parts for line in _placed(part, latest)))
+    if (lines := dated_lines(name, text, history)) is None:
+        plain = [LogLine(0, False, line) for line in text.rstrip("\n").split("\n")]
+        return Log(name, plain, has_clock=False)
+    log = Log(name, lines)
     if undated := sum(not line.is_dated for line in log.lines):
         note = f"{undated} lines of {name} have a ? for a time, since the node's clock was changed."
         return replace(log, note=note)
     return log
-
-
-def _containers(lines: list[str], epoch: float) -> Iterator[list[Stamped]]:
-    """The lines of each file, which say whose they are, since they will be mixed with others."""
-    whose = ""
-    part: list[Stamped] = []
-    for line in filter(None, lines):
-        if heading := _CONTAINER.fullmatch(line):
-            yield part
-            pod = heading[1].removeprefix("default_").replace("_", "/")
-            whose, part = f"{pod}/{heading[2]}#{heading[3]} ", []
-        elif found := _CONTAINER_LINE.fullmatch(line):
-            at = datetime.fromisoformat(found[1]).timestamp() - epoch
-            part.append((at, f"{whose}{found[2]}: {found[3]}"))
-        else:
-            part.append((None, whose + line))
-    yield part
-
-
-def _placed(lines: list[Stamped], latest: float) -> Iterator[LogLine]:
-    """`lines` are in the order in which they were written, whatever their dates say."""
-    last = next((at for at, _ in lines if at is not None and at <= latest), 0)
-    is_dated = True
-    for at, text in lines:
-        if at is not None and (is_dated := last - _MOST_DISORDER <= at <= latest):
-            last = at
-        yield LogLine(last, is_dated, text)
 
 
 def _its_end(log: Log, most_characters: int) -> Log:

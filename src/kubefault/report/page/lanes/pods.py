@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from kubefault.judge.containers import leaders
-from kubefault.judge.history import History, Json, ObjectSeen, Process, ProcessesSeen
+from kubefault.judge.history import History, ObjectSeen, Process, ProcessesSeen
 from kubefault.judge.leftovers import short_name
 from kubefault.judge.selection import uid_on_node
 from kubefault.report.page.lanes.shapes import Lane, Span, length_of
+from kubefault.report.pod_states import pod_state
 from kubefault.report.stored import StoredTrial
 
 
@@ -37,19 +38,6 @@ def process_lanes(trial: StoredTrial) -> Iterator[Lane]:
                 span = Span(first, last, "process", f"pid {process.pid}", process.command)
                 spans = [span, unseen] if last == last_look else [span]
                 yield Lane("real processes", short_name(versions[0].object), spans)
-
-
-def pod_state(pod: Json) -> str:
-    """Much as `kubectl get pods` shows it."""
-    containers = pod["status"].get("containerStatuses", [])
-    reasons = [
-        state["reason"] for c in containers for state in c["state"].values() if "reason" in state
-    ]
-    if "deletionTimestamp" in pod["metadata"]:
-        reasons = ["Terminating"]
-    state = reasons[0] if reasons else pod["status"]["phase"]
-    restarts = sum(container["restartCount"] for container in containers)
-    return f"{state}, {restarts} restart{'s' * (restarts > 1)}" if restarts else str(state)
 
 
 def _pods_of_interest(history: History) -> dict[str, list[ObjectSeen]]:

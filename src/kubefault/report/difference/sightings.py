@@ -1,0 +1,46 @@
+"""One thing that a trial showed, and the template that it shares with its like."""
+
+import re
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import lru_cache
+
+# Kubernetes makes names of these letters, which spell no words.
+_GENERATED = r"-(?:[bcdfghjklmnpqrstvwxz2456789]{8,10}-)?[bcdfghjklmnpqrstvwxz2456789]{5}\b"
+_VARYING = re.compile(
+    rf"{_GENERATED}|[0-9a-f]{{8}}(?:[-_][0-9a-f]{{4}}){{3}}[-_][0-9a-f]{{12}}"
+    r"|(?:0x)?(?=[a-f]*\d)[0-9a-f]{6,}|(?<=veth)\w+|(?:[0-9a-f]{2}:){5}[0-9a-f]{2}"
+    r"|(?:\d+(?:\.\d+)?(?:[nµum]?s|[mh]))+\b|\d+(?:\.\d+)*"
+)
+_TEMPLATE_CHARACTERS = 400
+
+
+class Severity(IntEnum):
+    ROUTINE = 0
+    NOTABLE = 1
+    WARNING = 2
+    ERROR = 3
+
+
+@dataclass(frozen=True)
+class Sighting:
+    """`origin` is the file or the recorder that has it. `source` says whose words they are."""
+
+    at: float
+    origin: str
+    source: str
+    text: str
+    severity: Severity
+    template: str
+    headline: str = ""
+    """Of a structured line: its message, without the fields."""
+
+
+@lru_cache(maxsize=4096)
+def template_of(text: str) -> str:
+    """Without what differs from run to run: numbers, IDs and generated names."""
+    return _VARYING.sub("0", text[: 4 * _TEMPLATE_CHARACTERS])[:_TEMPLATE_CHARACTERS]
+
+
+def without_generated(name: str) -> str:
+    return re.sub(_GENERATED, "", name)
