@@ -84,7 +84,7 @@ def test_the_issue_has_the_headings_of_its_form_and_says_how_it_was_run(export, 
     headings = re.findall(r"(?m)^###+ .*", text)
     assert (headings[0], len(headings)) == (first, count)
     for fact in (
-        "Reproduced 1 of 1, control 0 of 1",
+        "reproduced 1 of 1, control 0 of 1",
         "`labsnap`",
         "emulation",
         "1.7.24",
@@ -93,9 +93,9 @@ def test_the_issue_has_the_headings_of_its_form_and_says_how_it_was_run(export, 
         assert fact in text
 
 
-def test_the_issue_quotes_the_signature(export, rewrite):
-    rewrite('"shown":true', '"shown":true,"shows":{"journal":"invalid custom binary path"}')
-    assert "invalid custom binary path" in (export() / "issue.md").read_text()
+def test_the_issue_quotes_a_signature_that_the_run_did_not_record(export):
+    top = (export() / "issue.md").read_text().partition("<details>")[0]
+    assert "invalid custom binary path" in top
 
 
 def test_the_issue_fits_github_whatever_the_scenario_holds(export, rewrite):
@@ -142,7 +142,7 @@ def test_text_that_kubectl_would_read_as_something_else_is_quoted(export, rewrit
     rewrite('"exec httpd -f -p 8080"', '"1e3"')
     out = export()
     assert "- '1e3'\n" in (out / "reproduce.sh").read_text()
-    assert "run: '1e3'" in (out / "issue.md").read_text()
+    assert "- '1e3'\n" in (out / "issue.md").read_text()
 
 
 FAULT = {"fault": "restart-service", "unit": "kubelet"}

@@ -246,7 +246,9 @@ def test_a_fault_with_no_entry_point_is_taken_from_the_history(record, export, o
     [line] = re.findall(r"(?m)^inject 1 fault_nudge .*", script)
     assert re.search(r'UNIT="\$KUBELET_UNIT" POD_UID="\$\(uid_on_node .*=web.*\)" TIMES=3$', line)
     assert ("my-nudge" in script, "the-labs" in script) == (True, False)
-    assert "fault: nudge" in (out / "issue.md").read_text()
+    assert (
+        "the fault nudge (unit: kubelet, pod: pod/web, times: 3)" in (out / "issue.md").read_text()
+    )
 
 
 def test_another_packages_distro_needs_to_say_nothing_about_exports(
@@ -267,5 +269,5 @@ def test_another_packages_distro_needs_to_say_nothing_about_exports(
     monkeypatch.setitem(known_distros(), "tiny", Tiny())
     out = export()
     assert (out / "provisioning/tiny.sh").read_text() == "install tiny\n"
-    assert (out / "issue.md").read_text().startswith("### What happened?")
+    assert "\n### What happened?" in (out / "issue.md").read_text()
     assert "KUBELET_ROOT=/var/snap/labsnap/" in (out / "reproduce.sh").read_text()

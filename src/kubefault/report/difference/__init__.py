@@ -87,7 +87,9 @@ def compare(
     seen = _sightings(trial)
     blamed = failures(history, control.history if control else None)
     focus = Focus.of(history, blamed or violated, seen)
-    usual = [each for each in seen if each.at < 0] + (_sightings(control) if control else [])
+    usual = [each for each in seen if each.is_dated and each.at < 0] + (
+        _sightings(control) if control else []
+    )
     templates = {each.template for each in usual}
     unrecorded = _recorded(trial) - _recorded(control) if control else set()
     new = [
@@ -95,7 +97,7 @@ def compare(
         for each in seen
         if each.template not in templates
         and each.origin not in unrecorded
-        and each.at >= focus.cause
+        and (each.at >= focus.cause or not each.is_dated)
         and (each.at <= focus.end + _LATE_SECONDS or each.source in _AT_THE_END)
     ]
     harmless = frozenset[str]().union(*map(_templates_in, held))
@@ -113,7 +115,8 @@ def line_of(difference: Difference, most_characters: int) -> str:
     if len(text) > most_characters:
         half = (most_characters - 5) // 2
         text = f"{text[:half]} ... {text[-half:]}"
-    return f"{first.at:6.1f} s  {text}" + f" ({difference.count} times)" * (difference.count > 1)
+    at = f"{first.at:.1f}" if first.is_dated else "?"
+    return f"{at:>6} s  {text}" + f" ({difference.count} times)" * (difference.count > 1)
 
 
 def text_of(differences: Differences) -> str:

@@ -46,7 +46,8 @@ class Focus:
         names |= {found for text in naming for found in _ID.findall(text)}
         mentions = defaultdict(list)
         for each in seen:
-            if each.origin.endswith("/journal.log") and not names.isdisjoint(_words(each.text)):
+            is_timed = each.is_dated and each.origin.endswith("/journal.log")
+            if is_timed and not names.isdisjoint(_words(each.text)):
                 mentions[each.origin].append(each.at)
         end = max(check.at for check in failed)
         cause = first_cause(history) or 0
@@ -64,7 +65,8 @@ class Focus:
         """An error often leaves it to the line before or after to say what was being handled."""
         times = self.mentions.get(sighting.origin, ())
         first = bisect_left(times, sighting.at - _SAME_BREATH)
-        return first < len(times) and times[first] <= sighting.at + _SAME_BREATH
+        is_near = first < len(times) and times[first] <= sighting.at + _SAME_BREATH
+        return sighting.is_dated and is_near
 
 
 def _words(text: str) -> list[str]:

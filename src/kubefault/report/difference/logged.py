@@ -37,7 +37,7 @@ def logged(trial: StoredTrial) -> Iterator[Sighting]:
 
 
 def _of_file(name: str, lines: list[LogLine], header: re.Pattern[str]) -> Iterator[Sighting]:
-    for at, source, text in _messages(lines, header):
+    for line, source, text in _messages(lines, header):
         level, message = _level_and_message(text)
         if level is None:
             at_worst = Severity.ERROR if source == "kernel" else Severity.WARNING
@@ -50,12 +50,12 @@ def _of_file(name: str, lines: list[LogLine], header: re.Pattern[str]) -> Iterat
         )
         message = re.sub(r'\\+(["n])', lambda found: found[1].replace("n", " "), message)
         template = template_of(f"{source} {message}")
-        yield Sighting(at, name, source, message, severity, template, headline)
+        yield Sighting(line.at, name, source, message, severity, template, headline, line.is_dated)
 
 
-def _messages(lines: list[LogLine], header: re.Pattern[str]) -> list[tuple[float, str, str]]:
+def _messages(lines: list[LogLine], header: re.Pattern[str]) -> list[tuple[LogLine, str, str]]:
     """An indented line goes on from the last of its source, as in klog and in stack traces."""
-    messages: list[tuple[float, str, list[str]]] = []
+    messages: list[tuple[LogLine, str, list[str]]] = []
     last: dict[str, list[str]] = {}
     for line in lines:
         if (found := header.fullmatch(line.text)) and not _VISITS.fullmatch(found["source"]):
@@ -64,8 +64,8 @@ def _messages(lines: list[LogLine], header: re.Pattern[str]) -> list[tuple[float
                 last[source].append(text.strip())
             elif text.strip():
                 last[source] = [text.strip()]
-                messages.append((line.at, source, last[source]))
-    return [(at, source, " ".join(parts)) for at, source, parts in messages]
+                messages.append((line, source, last[source]))
+    return [(line, source, " ".join(parts)) for line, source, parts in messages]
 
 
 def _level_and_message(text: str) -> tuple[str | None, str]:

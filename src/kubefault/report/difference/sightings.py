@@ -34,6 +34,8 @@ class Sighting:
     template: str
     headline: str = ""
     """Of a structured line: its message, without the fields."""
+    is_dated: bool = True
+    """If not, its node's clock had been changed, and it came at some time after `at`."""
 
 
 @lru_cache(maxsize=4096)

@@ -41,7 +41,7 @@ _SETTINGS = {
     "kubeadm_config": "in kubeadm's configuration",
     "containerd_config": "in containerd's configuration",
     "runtime": "the runtime's release",
-    "shim_path": "the snap's folder from which containerd starts shims",
+    "shim_path": "which of the snap's folders comes first in containerd's PATH",
     "kernel_args": "the kernel's arguments",
     "addons": "add-ons, which the script installs",
     "files": "files, which the script writes",
@@ -101,7 +101,7 @@ def _title(check: Checked, steps: Sequence[RanStep], stock: StockLab) -> str:
     if (cause := next(causes, None)) is None:
         return _short(seen)
     if not isinstance(cause, FaultStep):
-        return f"After {_short(cause.title.replace(':', '', 1))}, {_short(seen)}"
+        return f"After the step {_short(cause.title)!r}, {_short(seen)}"
     words = typed_fault(cause, stock.public_layout).words
     without_parameters = re.sub(r" \(\w+: .*\)$", "", words)
     return f"After you {_short(without_parameters)}, {_short(seen)}"
