@@ -8,6 +8,7 @@ variants:
     reproduces: {checks: [nothing-left], shows: {copies: {selector: app=web}, is: 3}}
 steps:
   - include: web.yaml
+  - wait: {object: {selector: app=web}, field: spec.nodeName, is: node2, count: 1}
   - <<first>>
   - {fault: drain, node: node2, wait: false}
   - check: nothing-left

@@ -12,8 +12,7 @@ spec:
         - topologyKey: kubernetes.io/hostname
           labelSelector: {matchLabels: {app: web}}
           maxSkew: 1
-          whenUnsatisfiable: DoNotSchedule
-          nodeTaintsPolicy: Honor
+          whenUnsatisfiable: ScheduleAnyway
       containers:
         - name: web
           image: busybox:stable
