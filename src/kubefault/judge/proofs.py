@@ -11,6 +11,8 @@ from kubefault.judge.history import (
     FaultState,
     History,
     StepBegan,
+    TrapSet,
+    TrapSprung,
     Trouble,
 )
 
@@ -45,6 +47,10 @@ def first_cause(history: History) -> float | None:
     faults = [fault.at for fault in history.of(FaultBegan) if not fault.setup]
     others = [step.at for step in history.of(StepBegan) if step.role == "cause"]
     return min(faults + others, default=None)
+
+
+def has_armed_trap(history: History) -> bool:
+    return len(history.of(TrapSet)) > len(history.of(TrapSprung))
 
 
 def violated_checks(history: History) -> set[str]:

@@ -13,11 +13,9 @@ from kubefault.judge.history import (
     FaultBegan,
     Json,
     KnownBug,
-    TrapSet,
-    TrapSprung,
     Trouble,
 )
-from kubefault.judge.proofs import violated_checks
+from kubefault.judge.proofs import has_armed_trap, violated_checks
 from kubefault.judge.second_shims import second_shim_before_any_fault
 from kubefault.judge.verdict import Judgement, at_best, judge, needs_control, suspects
 from kubefault.progress import log
@@ -218,7 +216,7 @@ def _once_checked(names: Collection[str]) -> StopsBefore:
             group = [s for s in take.asked if s.round and s.round.group == step.round.group]
             repeated = {s.check for s in group if isinstance(s, CheckStep)}
             settled -= repeated - violated_checks(take.history)
-        may_need_proof |= len(take.history.of(TrapSet)) > len(take.history.of(TrapSprung))
+        may_need_proof |= has_armed_trap(take.history)
         return not may_need_proof and settled >= set(names)
 
     return is_over

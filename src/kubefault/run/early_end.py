@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from kubefault.judge.conditions import Requests
-from kubefault.judge.history import History, TrapSet, TrapSprung
-from kubefault.judge.proofs import faults_of
+from kubefault.judge.history import History
+from kubefault.judge.proofs import faults_of, has_armed_trap
 from kubefault.scenario.implicit_steps import IdleStep
 from kubefault.scenario.steps import BaseStep, CheckStep, FaultStep, UndoStep
 
@@ -20,7 +20,7 @@ def is_the_last_word(check: CheckStep, rest: Sequence[BaseStep]) -> bool:
 
 def faults_have_played_out(steps: Sequence[BaseStep], history: History) -> bool:
     """No trap is still set, no proof is still due, and no fault is about to undo itself."""
-    if len(history.of(TrapSet)) > len(history.of(TrapSprung)):
+    if has_armed_trap(history):
         return False
     timed = {n for n, step in enumerate(steps) if isinstance(step, FaultStep) and step.undo_after}
     return all(f.landed and (f.undone or f.began.index not in timed) for f in faults_of(history))

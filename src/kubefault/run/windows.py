@@ -10,6 +10,7 @@ from kubefault.judge.following import Question
 from kubefault.judge.history import FaultBegan, History, StepBegan, StepEnded, Window
 from kubefault.judge.hopeless import is_hopeless
 from kubefault.judge.inquiry import Inquiry
+from kubefault.judge.proofs import has_armed_trap
 from kubefault.judge.readings import Reading
 from kubefault.progress import if_overdue
 from kubefault.record.observer import Observer
@@ -91,12 +92,14 @@ class Windows:
         reached = self._history.now()
         fault = self._first_fault.get(check.round, reached)
         opened = {"start": self._started, "fault": fault, "step": reached}[check.since]
+        # A trap may strike at any moment of the window, and outdate what the API has said.
+        disturbed = reached + check.seconds if has_armed_trap(self._history) else self._disturbed
         window = Window(
             opened=opened,
             reached=reached,
             until=reached,
             baseline=self._first_fault.get(check.round, self._first_fault.get(None, opened)),
-            disturbed=self._disturbed,
+            disturbed=disturbed,
         )
         return self._look(check, window, may_end)
 

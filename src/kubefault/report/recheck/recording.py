@@ -118,7 +118,7 @@ class Recording:
         until, start = min(window.until, limit), window.opened if is_always else window.reached
         lens = self._lens(check.condition, window.opened, until)
         inquiry = inquiry_of(check, lens, window)
-        finding = inquiry.finding(until)
+        finding = inquiry.with_causes(inquiry.finding(until), until)
         if why := self._unreadable(inquiry):
             return Unobserved(why)
         # What was seen to happen needs no watch on the rest of the window.
