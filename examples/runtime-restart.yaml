@@ -4,7 +4,7 @@ variants:
   usual: {with: {mode: process}}
   misconfigured:
     with: {mode: control-group}
-    reproduces: {checks: [served], shows: {event: SandboxChanged}}
+    reproduces: {checks: [served], shows: {journal: cleaning up dead shim, unit: runtime}}
 steps:
   - include: web.yaml
   - {fault: restart-service, unit: runtime, kill_mode: <<mode>>}
