@@ -7,7 +7,7 @@ UNREACHED = "main.unreached"
 
 class FakeAmbush:
     def __init__(self, when, node, history, index, name):
-        self.index, self.set_at = index, history.now()
+        self.index, self.set_at, self.sprung = index, history.now(), None
         self._when, self._history, self._name = when, history, name
 
     def arm(self, strike, afterwards, *, lets_go, seconds):
@@ -15,7 +15,8 @@ class FakeAmbush:
         history.add(TrapSet(at=self.set_at, **trap))
         if self._when.enters != UNREACHED:
             strike(0)
-            history.add(TrapSprung(at=history.now(), hit=self.set_at, held=0, detail="", **trap))
+            self.sprung = TrapSprung(at=history.now(), hit=self.set_at, held=0, detail="", **trap)
+            history.add(self.sprung)
 
     def settle(self):
         pass

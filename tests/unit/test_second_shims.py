@@ -12,7 +12,7 @@ FLAWED = recorded("second-shim")
 
 
 def attempt_with(history, folder):
-    attempt = Attempt(None, Plan(), folder)
+    attempt = Attempt(lambda: None, Plan(), folder)
     attempt.first.history = History(history.of(Entry))
     return attempt
 

@@ -11,7 +11,8 @@ from typing import Self, TypeVar, cast
 from pydantic import ValidationError
 
 from kubefault.errors import InvalidInput
-from kubefault.judge.history.entries import ANY_ENTRY, FORMAT, Began, Entry, Stream
+from kubefault.judge.history.entries import FORMAT, Began, Entry, Stream
+from kubefault.judge.history.kinds import ANY_ENTRY
 
 E = TypeVar("E", bound=Entry)
 
