@@ -15,7 +15,7 @@ pytestmark = pytest.mark.lab
 SCENARIO = """
 kubefault: 1
 summary: The team's image runs, again and again.
-lab: {images: ["example.com/team/app:1"]}
+lab: {images: ["quay.io/team/app:1"]}
 variants:
   imported: {with: {event: already present}}
   pulled: {with: {event: Successfully pulled}, lab: {addons: registry}}
@@ -36,7 +36,7 @@ DEPLOY = """
 apiVersion: v1
 kind: Pod
 metadata: {name: app, namespace: team}
-spec: {containers: [{name: app, image: "example.com/team/app:1", command: [sleep, "999"]}]}
+spec: {containers: [{name: app, image: "quay.io/team/app:1", command: [sleep, "999"]}]}
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
