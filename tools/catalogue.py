@@ -1,4 +1,4 @@
-"""Writes the table in docs/catalogue.md anew, from the scenario files."""
+"""Writes the table in docs/reference/catalogue.md anew, from the scenario files."""
 
 from pathlib import Path
 
@@ -6,7 +6,7 @@ from kubefault.host.bundled import SCENARIOS
 from kubefault.scenario.loader import load
 from kubefault.scenario.model import Reproduces, Scenario
 
-PAGE = Path(__file__).parents[1] / "docs/catalogue.md"
+PAGE = Path(__file__).parents[1] / "docs/reference/catalogue.md"
 HEAD = "| Scenario | Marks | Correct behaviour | Report | Known bug |\n" + "| --- " * 5 + "|\n"
 
 
@@ -19,7 +19,7 @@ def row(file: Path) -> str:
     variants = load(file)
     first, *_ = variants.values()
     cells = [
-        f"[{file.stem}](../scenarios/{file.relative_to(SCENARIOS)})",
+        f"[{file.stem}](../../scenarios/{file.relative_to(SCENARIOS)})",
         ", ".join(sorted({mark for scenario in variants.values() for mark in scenario.marks})),
         first.summary,
         ", ".join(map(link, first.upstream)),

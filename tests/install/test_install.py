@@ -12,7 +12,7 @@ from kubefault.host.digests import digest
 
 CHECKOUT = Path(__file__).parents[2]
 
-# The files of the example in docs/faults.md, by the language of their blocks.
+# The files of the example in docs/extending.md, by the language of their blocks.
 EXAMPLE = {
     "toml": "pyproject.toml",
     "python": "more_faults/__init__.py",
@@ -60,7 +60,7 @@ def test_everything_that_a_lab_reads_is_installed(programs):
 
 
 def test_another_package_adds_the_documented_fault(programs, tmp_path):
-    manual = (CHECKOUT / "docs/faults.md").read_text()
+    manual = (CHECKOUT / "docs/extending.md").read_text()
     (tmp_path / "more_faults").mkdir()
     for language, name in EXAMPLE.items():
         (tmp_path / name).write_text(manual.split(f"```{language}\n")[1].split("```")[0])

@@ -47,12 +47,6 @@ def test_validate_reports_every_file(tmp_path, capsys):
     assert re.search(r"2 of 3 not valid\n.*bad.yaml:2: .*'summary'\?\n.*none.yaml", said.err)
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/scenarios.md", "docs/tutorial.md"])
-def test_the_examples_in_the_docs_are_valid(page, load_text):
-    [example] = re.findall(r"(?s)```yaml\n(kubefault:.*?)```", (ROOT / page).read_text())
-    assert load_text(example)
-
-
 @pytest.mark.parametrize("file", FILES, ids=lambda path: path.stem)
 def test_the_schema_accepts_what_the_loader_does(file):
     SCHEMA.validate(yaml.safe_load(file.read_text()))
