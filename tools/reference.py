@@ -2,6 +2,7 @@
 
 import argparse
 import inspect
+from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 from unittest.mock import Mock
@@ -15,7 +16,7 @@ from kubefault.plugin.options import add_options
 FOLDER = Path(__file__).parents[1] / "docs/reference"
 MARKER = "<!-- tools/reference.py writes the rest. -->\n"
 # A longer description is given once, and referred to after that.
-SHORT = 50
+SHORT = 30
 
 
 def pages() -> dict[Path, str]:
@@ -33,13 +34,15 @@ def faults() -> Iterator[str]:
         if not fault.__module__.startswith("kubefault."):
             continue
         yield f"\n### {name}\n\n{inspect.getdoc(fault)}{' Lasts.' * lasts(fault)}"
-        items = []
+        items, repeated = [], defaultdict(list)
         for parameter, field in fault.model_fields.items():
             text = _describe(field)
             first = first_with.setdefault((parameter, text), name)
             if first != name and len(text) > SHORT:
-                text = f"As for [{first}](#{first})."
-            items.append(f"- `{parameter}`: {text}")
+                repeated[first].append(f"`{parameter}`")
+            else:
+                items.append(f"- `{parameter}`: {text}")
+        items[:0] = [f"- {', '.join(each)}: As for [{to}](#{to})." for to, each in repeated.items()]
         if items:
             yield from ["", *items]
 
@@ -72,15 +75,17 @@ def commands() -> Iterator[str]:
         arguments = [action for action in command._actions if action.dest != "help"]
         shared = [action for action in arguments if action.help in SETTINGS.values()]
         if len(shared) > 1:
-            yield "It takes the lab flags."
             arguments = [action for action in arguments if action not in shared]
-        if arguments:
-            yield from ["", *map(argument, arguments)]
+        items = [argument(action) for action in arguments]
+        if items:
+            yield from ["", *items, *["- The lab flags"] * (len(shared) > 1)]
 
 
 def argument(action: argparse.Action) -> str:
     names = [flag for flag in action.option_strings if not flag.startswith("--lab-")]
     label = spelt(", ".join(names), action.metavar) if names else action.dest.upper()
+    if action.dest in ("reports", "setup"):  # the page of flags describes them
+        return f"- `{label}`"
     required = ", required" if names and action.required else ""
     choices = f"; one of {', '.join(action.choices)}" if action.choices else ""
     return f"- `{label}`{required}" + (f": {action.help}{choices}" if action.help else "")

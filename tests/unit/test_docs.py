@@ -84,7 +84,7 @@ def yaml_examples():
                 yield pytest.param(token.content, id=f"{name_of(page)}:{token.map[0] + 1}")
 
 
-@pytest.mark.parametrize("text", yaml_examples())
+@pytest.mark.parametrize("text", list(yaml_examples()))
 def test_the_examples_are_valid(text, tmp_path):
     shutil.copytree(ROOT / "examples", tmp_path, dirs_exist_ok=True)
     if isinstance(steps := yaml.safe_load(text), list):
