@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import dropwhile, pairwise, zip_longest
 
 from kubefault.judge.conditions import Requests
+from kubefault.judge.departure import Departure
 from kubefault.judge.following import Follower, Question
 from kubefault.judge.history import Request, RequestsRead, TrafficBegan
 from kubefault.judge.manners import Manner
@@ -18,12 +19,15 @@ class RequestsFollower(Follower):
     def __init__(self, condition: Requests, question: Question) -> None:
         self._condition, self._question = condition, question
         self._news = question.history.follow("traffic", condition.requests)
+        self._all_requests: list[Request] = []
         self._requests: list[Request] = []
         self._began: TrafficBegan | None = None
-        self._error = ""
+        self._departure: Departure | None = None
+        self._last_error = self._error = ""
 
     def signal(self, until: float) -> Signal:
         self._catch_up()
+        self._set_aside_a_teardown()
         name, start = self._condition.requests, self._question.start
         if self._began is None:
             return [reading(start, None, f"no traffic is called {name}")]
@@ -35,7 +39,8 @@ class RequestsFollower(Follower):
             return [Reading(start, None, self._error or f"{name} has sent nothing", doubt)]
         breach, evidence = self._first_breach(counted), account_of(name, counted, self._patience)
         served = reading(-math.inf, True, evidence, (Manner("requests", "answered"),))
-        signal = self._where_unseen(watched([served], start, until), sent, until)
+        signal = self._where_unanswered(watched([served], start, until), counted, breach, until)
+        signal = self._where_unseen(signal, sent, until)
         signal = self._where_unfinished(signal, counted, until)
         if breach is None:
             return signal
@@ -51,9 +56,21 @@ class RequestsFollower(Follower):
         for entry in self._news():
             if isinstance(entry, TrafficBegan):
                 self._began = entry
+                self._departure = Departure(entry.name, self._question.history)
             elif isinstance(entry, RequestsRead):
-                self._requests += entry.requests
-                self._error = entry.error
+                self._all_requests += entry.requests
+                self._last_error = entry.error
+
+    def _set_aside_a_teardown(self) -> None:
+        """A pod that is going loses its own network. Only a later answer shows that it had not."""
+        leaving = self._departure.moment() if self._departure else math.inf
+        requests, kept = self._all_requests, len(self._all_requests)
+        while kept and (last := requests[kept - 1]).failure and last.at + last.seconds >= leaving:
+            kept -= 1
+        self._requests, self._error = requests[:kept], self._last_error
+        if kept < len(requests):
+            name = self._condition.requests
+            self._error = f"the requests of {name} failed while its own pod was being torn down"
 
     def _first_breach(self, requests: Sequence[Request]) -> float | None:
         most, longest = self._condition.failed, self._condition.outage
@@ -63,6 +80,19 @@ class RequestsFollower(Follower):
             outages = outages_in(requests, self._patience)
             breaches += [began + longest for began, ended in outages if ended - began > longest]
         return min(breaches, default=None)
+
+    def _where_unanswered(
+        self, signal: Signal, counted: Sequence[Request], breach: float | None, until: float
+    ) -> Signal:
+        """Every limit is kept before the first request. That is not what an `eventually` awaits."""
+        question = self._question
+        since = [request for request in counted if request.at >= question.start]
+        if question.is_always or question.is_denied or (not since and breach is None):
+            return signal
+        answered = next((request.at for request in since if not request.failure), math.inf)
+        doubt = Doubt.UNREADABLE if answered == math.inf and breach is None else Doubt.PENDING
+        why = f"no request of {self._condition.requests} has been answered yet"
+        return doubted(signal, question.start, answered, until, doubt, why)
 
     def _where_unseen(self, signal: Signal, sent: Sequence[Request], until: float) -> Signal:
         """A request that was never sent might have failed, and would count from then on."""
@@ -80,7 +110,9 @@ class RequestsFollower(Follower):
         """An outage is not short for having been cut off by the window. Later requests tell."""
         if (longest := self._condition.outage) is None or not counted[-1].failure:
             return signal
-        *_, (began, _) = outages_in(counted, self._patience)
+        *_, (began, latest) = outages_in(counted, self._patience)
+        if latest - began > longest:
+            return doubted(signal, began, math.inf, until, Doubt.PENDING, "an outage has begun")
         since = [request for request in self._requests if request.at >= began]
         _, ended = next(outages_in(since, self._patience))
         is_open = all(request.failure for request in since)
