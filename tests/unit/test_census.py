@@ -1,10 +1,13 @@
 """The census, on what real nodes answered."""
 
 import gzip
+import hashlib
 import json
 import re
 from types import SimpleNamespace
 
+import pytest
+from made_up import item, seen
 from recordings import FOLDER, altered, recorded, until
 
 from kubefault.judge.history import CensusTaken, Entry, History, LeftBehind, ObjectSeen
@@ -146,9 +149,9 @@ def test_a_container_that_has_lost_its_mounts_still_counts_as_a_copy():
 STAGED = f"/var/lib/kubelet/plugins/kubernetes.io/csi/storage.lab/{'a' * 64}/globalmount"
 
 
-def with_volume(*mounts):
+def with_volume(*mounts, history=HEALTHY):
     rows = "".join(f"mount\t{point}\nvolume\t{device} {point}\n" for device, point in mounts)
-    return [(left.kind, left.what) for left in leftovers_in(output_of("cpuset") + rows, HEALTHY)]
+    return [(left.kind, left.what) for left in leftovers_in(output_of("cpuset") + rows, history)]
 
 
 def published_for(uid):
@@ -166,3 +169,54 @@ def test_a_staged_volume_is_left_over_unless_a_pod_has_it():
 def test_a_volume_that_is_still_published_for_a_pod_that_has_gone_is_left_over():
     point = published_for("gone")
     assert with_volume(("253:0", STAGED), ("253:0", point)) == [("mount", point)]
+
+
+CSI = "/var/lib/kubelet/plugins/kubernetes.io/csi"
+DB = "7e40249e-ded4-4f9b-a223-470ab856132d"
+CLAIMED = {"name": "data", "persistentVolumeClaim": {"claimName": "db-data"}}
+STAGING_POINTS = [
+    f"{CSI}/storage.lab/{hashlib.sha256(b'handle').hexdigest()}/globalmount",
+    f"{CSI}/pv/pvc-1/globalmount",
+    f"{CSI}/volumeDevices/staging/pvc-1/device",
+]
+
+
+def with_db(volume=CLAIMED, node="node1", phase="Pending", deleted=False):
+    db = item("Pod", "db", spec={"nodeName": node, "volumes": [volume]}, status={"phase": phase})
+    db["metadata"]["uid"] = DB
+    claim = item("PersistentVolumeClaim", "db-data", spec={"volumeName": "pvc-1"})
+    bound = item("PersistentVolume", "pvc-1", spec={"csi": {"volumeHandle": "handle"}})
+    return History(
+        [*HEALTHY.of(Entry), seen(0, claim), seen(0, bound), seen(0, db, deleted=deleted)]
+    )
+
+
+@pytest.mark.parametrize("point", STAGING_POINTS)
+@pytest.mark.parametrize("volume", [CLAIMED, {"name": "data", "ephemeral": {}}])
+def test_a_volume_that_is_staged_for_a_pod_that_awaits_it_is_no_leftover(point, volume):
+    mounts = ("253:0", point), ("253:1", STAGED)
+    assert with_volume(*mounts, history=with_db(volume)) == [("mount", STAGED)]
+
+
+@pytest.mark.parametrize("point", STAGING_POINTS)
+@pytest.mark.parametrize(
+    "how",
+    [{"node": "node2"}, {"phase": "Succeeded"}, {"deleted": True}, {"volume": {"name": "data"}}],
+)
+def test_a_pod_that_has_no_use_for_a_staged_volume_does_not_excuse_it(point, how):
+    assert with_volume(("253:0", point), history=with_db(**how)) == [("mount", point)]
+
+
+@pytest.mark.parametrize("below", ["publish/pvc-1", "pvc-1/dev"])
+def test_a_block_volume_that_is_mapped_for_a_pod_that_has_gone_is_left_over(below):
+    point = f"{CSI}/volumeDevices/{below}/{DB}"
+    output = output_of("cpuset") + f"mount\t{point}\nvolume\t0:5 {point}\n"
+    assert leftovers_in(output, with_db()) == []
+    [left] = leftovers_in(output, with_db(deleted=True))
+    assert (left.kind, left.what, left.pod) == ("mount", point, "db")
+
+
+def test_a_staged_block_volume_that_is_published_needs_no_claim_on_record():
+    web = [s for s in HEALTHY.of(ObjectSeen) if s.object["metadata"]["name"] == "web"][-1]
+    published = f"{CSI}/volumeDevices/publish/pvc-1/{web.object['metadata']['uid']}"
+    assert with_volume(("0:5", STAGING_POINTS[2]), ("0:5", published)) == []

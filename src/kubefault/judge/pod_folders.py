@@ -44,10 +44,8 @@ class PodFolders:
 
     def _of_volume(self, pod: Json, source: Json, folder: str) -> str:
         name = source["name"]
-        if "ephemeral" in source:
-            name, source = self._bound_to(pod, f"{pod['metadata']['name']}-{name}")
-        elif "persistentVolumeClaim" in source:
-            name, source = self._bound_to(pod, source["persistentVolumeClaim"]["claimName"])
+        if claim := claim_of(pod, source):
+            name, source = self._bound_to(pod, claim)
         if "hostPath" in source:
             return str(source["hostPath"]["path"])
         plugin = next((_PLUGINS[key] for key in source if key in _PLUGINS), None)
@@ -60,6 +58,13 @@ class PodFolders:
         if not (volume := self._volumes.spec_of(name := spec.get("volumeName", ""))):
             raise NoFolder(f"the claim {claim} of {name_of(pod)} was never seen bound to a volume")
         return name, volume
+
+
+def claim_of(pod: Json, volume: Json) -> str:
+    """Empty if that volume of the pod has no claim."""
+    if "ephemeral" in volume:
+        return f"{pod['metadata']['name']}-{volume['name']}"
+    return str(volume.get("persistentVolumeClaim", {}).get("claimName", ""))
 
 
 def node_of(pod: Json) -> str:

@@ -4,6 +4,7 @@ A container is live if the runtime has a task for it and the API still has its p
 runs without the API, so it also counts if the API has never heard of it.
 """
 
+import hashlib
 import ipaddress
 import json
 import re
@@ -12,6 +13,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from kubefault.judge.containers import copies_in
+from kubefault.judge.departure import has_ended
+from kubefault.judge.following import Latest
 from kubefault.judge.history import (
     History,
     Leftover,
@@ -20,6 +23,7 @@ from kubefault.judge.history import (
     ProcessesSeen,
 )
 from kubefault.judge.leftovers import short_name
+from kubefault.judge.pod_folders import VOLUME_KINDS, claim_of, node_of
 from kubefault.judge.selection import uid_on_node
 from kubefault.record import processes
 from kubefault.record.processes import CONTAINER_ID, container_names, parse_processes, pod_uid_in
@@ -29,6 +33,12 @@ SCRIPT = processes.SCRIPT + INSTALLED_SCRIPT + Path(__file__).with_suffix(".sh")
 
 # A hash of its manifest, where any other pod has a UUID.
 _STATIC_UID = re.compile(r"[0-9a-f]{32}")
+# A block volume is mapped for a pod outside the pod's folder, at a path that ends in its UID.
+_MAPPED_DEVICE = re.compile(
+    r"/plugins/.*/volumeDevices/(?!staging/).+/([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})$"
+)
+_PUBLISHED_DEVICE = re.compile(r"/volumeDevices/publish/([^/]+)/")
+_STAGED = re.compile(r"/([^/]+)/globalmount$|/volumeDevices/staging/([^/]+)")
 
 Installed = set[Leftover]
 _Found = Iterator[tuple[LeftoverKind, str, str]]
@@ -53,7 +63,7 @@ def find_leftovers(node: str, output: str, history: History) -> list[Leftover]:
 
 class _Census:
     def __init__(self, node: str, output: str, history: History) -> None:
-        self._node = node
+        self._node, self._history = node, history
         self._rows = _rows(output)
         earlier = [p for seen in history.of(ProcessesSeen) for p in seen.processes]
         self._processes = parse_processes(output, container_names(earlier))
@@ -72,6 +82,7 @@ class _Census:
         self._live_pods = {self._pod_of[task] for task in self._live} | {
             uid for uid, metadata in in_api.items() if "deletionTimestamp" not in metadata
         }
+        self._pods = [latest[uid].object for uid in self._live_pods if uid in latest]
         self._orphans = {
             p.pid: p
             for p in self._processes
@@ -101,7 +112,9 @@ class _Census:
             if (uid := directory.rsplit("/", 1)[-1]) not in self._live_pods:
                 yield "directory", directory, uid
         for point in self._rows["mount"]:
-            if volume := re.search(r"/kubelet/pods/([^/]+)/", point):
+            if volume := re.search(r"/kubelet/pods/([^/]+)/", point) or _MAPPED_DEVICE.search(
+                point
+            ):
                 if volume[1] not in self._live_pods:
                     yield "mount", point, volume[1]
             elif "/kubernetes.io/csi/" in point:
@@ -110,12 +123,26 @@ class _Census:
                 yield "mount", point, self._pod_of.get(container[0], "")
 
     def of_volumes(self) -> _Found:
-        """A CSI volume is mounted once for the node, for as long as any pod has it."""
+        """A CSI volume is mounted once for the node, while a pod there has it or awaits it."""
         mounts = [row.split(" ", 1) for row in self._rows["volume"]]
         published = {device for device, point in mounts if "~csi/" in point}
+        mapped = {found[1] for _, point in mounts if (found := _PUBLISHED_DEVICE.search(point))}
         for device, point in mounts:
-            if point.endswith("/globalmount") and device not in published:
+            if device in published or not (staged := _STAGED.search(point)):
+                continue
+            if (staged[1] or staged[2]) not in mapped.union(self._claimed_volumes()):
                 yield "mount", point, ""
+
+    def _claimed_volumes(self) -> Iterator[str]:
+        """As the kubelet's paths have them: by name, or since 1.24 by the hash of their handle."""
+        claims, volumes = (Latest(kind, self._history) for kind in VOLUME_KINDS)
+        for pod in self._pods:
+            if node_of(pod) != self._node or has_ended(pod):
+                continue
+            for volume in pod["spec"].get("volumes", []):
+                claim = claims.spec_of(claim_of(pod, volume), pod["metadata"]["namespace"])
+                if csi := volumes.spec_of(name := claim.get("volumeName", "")).get("csi"):
+                    yield from (name, hashlib.sha256(csi["volumeHandle"].encode()).hexdigest())
 
     def of_networks(self) -> _Found:
         in_use, abandoned = set(), {}

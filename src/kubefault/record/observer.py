@@ -78,7 +78,7 @@ class Observer:
                     self._journal(leaf.node).follow(leaf.unit)
                 case Logs():
                     self._follow_logs(leaf.folders)
-                case Probe(place=PodPath(volume=str())):
+                case Probe(place=PodPath(volume=str())) | conditions.Leftovers():
                     self.watch_volumes()
 
     def watch_volumes(self) -> None:
