@@ -16,6 +16,8 @@ import pytest
 from kubefault.judge.history import History, RequestsRead, TrafficBegan
 from kubefault.node.channel import Completed
 from kubefault.record.traffic import CLIENT, Traffic
+from kubefault.scenario.loader import read
+from kubefault.scenario.requirements import NodeSetup
 from kubefault.scenario.traffic import Destination, TrafficOptions
 
 needs_linux = pytest.mark.skipif(not Path("/proc/uptime").exists(), reason="it runs on nodes")
@@ -279,9 +281,31 @@ def test_bad_traffic_is_refused_with_its_line(refusal, options, said):
     [
         ("traffic: {name: shop, http: db}", "there is traffic called 'shop' already"),
         ("wait: {requests: shpo, failed: 0}", "shop"),
+        ("{check: d, always: {shell: w}, for: 1s, control: {requests: shpo, failed: 0}}", "shop"),
         ("wait: {requests: shop}", "say how many may have `failed`"),
     ],
 )
 def test_a_step_that_does_not_fit_the_traffic_is_refused(refusal, step, said):
     message = refusal(scenario("traffic: {name: shop, http: web}", step))
     assert message.startswith("case.yaml:5") and said in message
+
+
+def test_a_signature_that_names_no_client_is_refused(refusal):
+    known_bug = "reproduces: {checks: c, shows: {requests: shpo, failed: 0}}"
+    message = refusal(scenario("traffic: {name: shop, http: web}") + known_bug)
+    assert message.startswith("case.yaml:6") and "did you mean 'shop'" in message
+
+
+@pytest.mark.parametrize(
+    ("step", "said"),
+    [
+        ("traffic: {name: b, http: web, from: clinet}", "pod/clinet; did you mean 'client'?"),
+        ("wait: {ready: clinet}", "pod/clinet; did you mean 'client'?"),
+    ],
+)
+def test_a_pod_that_no_step_creates_is_refused_in_and_after_traffic(tmp_path, step, said):
+    pods = "pod: {name: client}", "pod: {name: web, replicas: 2}"
+    (file := tmp_path / "case.yaml").write_text(
+        scenario(*pods, "traffic: {name: a, http: web-0}", step)
+    )
+    assert read(file, NodeSetup()).errors == [f"{file}:7: no step creates {said}"]

@@ -13,6 +13,7 @@ from kubefault.scenario.steps import (
     FaultStep,
     KubectlStep,
     PodStep,
+    TrafficStep,
     UndoStep,
     WaitStep,
 )
@@ -41,7 +42,7 @@ def may_make_other_pods(step: BaseStep) -> bool:
         case FaultStep(fault=fault):
             is_built_in = type(fault).__module__.startswith("kubefault.")
             return isinstance(fault, Shell | WriteFile) or not is_built_in
-    return not isinstance(step, PodStep | CheckStep | WaitStep | UndoStep)
+    return not isinstance(step, PodStep | TrafficStep | CheckStep | WaitStep | UndoStep)
 
 
 def pods_of(steps: Sequence[BaseStep]) -> list[Json]:

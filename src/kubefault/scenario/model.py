@@ -6,7 +6,7 @@ from typing import Annotated, Self
 from pydantic import Field, model_validator
 
 from kubefault.errors import unknown_word
-from kubefault.judge.conditions import Condition, Requests, Struck
+from kubefault.judge.conditions import BaseCondition, Condition, Requests, Struck
 from kubefault.scenario.requirements import Limits, Requirements
 from kubefault.scenario.steps import (
     BaseStep,
@@ -55,6 +55,8 @@ class Scenario(Model):
         for index, bug in enumerate(self.reproduces):
             for name in set(bug.checks).difference(checks):
                 raise problem(unknown_word("check", name, checks), "reproduces", index, "checks")
+            if why := _unknown_name_in([bug.shows], self.steps):
+                raise problem(why, "reproduces", index, "shows")
         return self
 
     @property
@@ -66,7 +68,9 @@ class Scenario(Model):
 
 def misfit(step: BaseStep, earlier: Sequence[BaseStep]) -> str:
     """Why the step cannot follow the earlier ones, or nothing if it can."""
-    if why := _unknown_name_in(step, earlier):
+    asked: list[BaseCondition | None] = [step.wait] if isinstance(step, WaitStep) else []
+    asked += [step.condition, step.control] if isinstance(step, CheckStep) else []
+    if why := _unknown_name_in(asked, earlier):
         return why
     if isinstance(step, TrafficStep):
         if step.traffic.name in _clients(earlier):
@@ -82,10 +86,8 @@ def misfit(step: BaseStep, earlier: Sequence[BaseStep]) -> str:
     return ""
 
 
-def _unknown_name_in(step: BaseStep, earlier: Sequence[BaseStep]) -> str:
-    asked = step.wait if isinstance(step, WaitStep) else None
-    asked = step.condition if isinstance(step, CheckStep) else asked
-    for leaf in asked.leaves() if asked else ():
+def _unknown_name_in(asked: Sequence[BaseCondition | None], earlier: Sequence[BaseStep]) -> str:
+    for leaf in (leaf for condition in asked if condition for leaf in condition.leaves()):
         if isinstance(leaf, Requests) and leaf.requests not in _clients(earlier):
             return unknown_word("traffic", leaf.requests, _clients(earlier))
         if isinstance(leaf, Struck):

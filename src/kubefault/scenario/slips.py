@@ -20,6 +20,7 @@ from kubefault.scenario.steps import (
     FaultStep,
     FileStep,
     PodStep,
+    TrafficStep,
     UndoStep,
     WaitStep,
 )
@@ -123,7 +124,7 @@ def _needs_its_node(model: Model, part: Part) -> bool:
 def _needs_its_pod(model: Model, part: Part) -> bool:
     """Under `all` or `any`, another part may decide."""
     if not isinstance(model, CheckStep | WaitStep):
-        return isinstance(model, FaultStep)
+        return isinstance(model, FaultStep | TrafficStep)
     condition = model.condition if isinstance(model, CheckStep) else model.wait
     while isinstance(condition, Not):
         condition = condition.not_
