@@ -161,3 +161,30 @@ def test_aliases_that_multiply_are_refused(refusal):
 )
 def test_endless_or_very_deep_nesting_is_refused(refusal, value):
     assert "64 levels" in refusal(f"{HEAD}upstream: {value}\n")
+
+
+@pytest.mark.parametrize(
+    ("name", "shown"),
+    [("~no-user/a", "~no-user/a"), ("x" * 300, "xxx"), (r"a\0b", "is not a path")],
+)
+@pytest.mark.parametrize(
+    "step",
+    [
+        "apply: NAME",
+        "include: NAME",
+        "file: {to: /a, from: NAME}",
+        "helm: {name: a, chart: NAME}",
+        "helm: {name: a, chart: ., values: NAME}",
+    ],
+)
+def test_a_name_that_no_file_can_be_found_by_is_refused(refusal, tmp_path, step, name, shown):
+    (tmp_path / "Chart.yaml").touch()
+    message = refusal("kubefault: 1\nsummary: s\nsteps:\n- " + step.replace("NAME", f'"{name}"'))
+    assert message.startswith("case.yaml:4: ") and shown in message
+
+
+def test_a_trap_with_an_empty_line_is_refused(refusal):
+    step = "{fault: kill-process, process: kubelet, when: {journal: ''}}"
+    assert "case.yaml:4: `journal` is empty" in refusal(
+        f"kubefault: 1\nsummary: s\nsteps:\n- {step}"
+    )

@@ -1,5 +1,6 @@
 """`helm`: a chart is rendered on the host, and from then on it is an `apply` step."""
 
+import os
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
@@ -16,7 +17,7 @@ from kubefault.host.digests import digest
 from kubefault.scenario.manifests import Manifests, objects_in
 from kubefault.scenario.scalars import Dumper
 from kubefault.scenario.steps import Action
-from kubefault.scenario.yaml_source import YamlSource, read_text
+from kubefault.scenario.yaml_source import YamlSource, path_in, read_text
 from kubefault.schema import Model, ObjectName, OneOrMore, Text, as_data, matching, problem
 
 _BUILT_IN_NAMESPACES = ("default", "kube-node-lease", "kube-public", "kube-system")
@@ -60,8 +61,8 @@ def as_apply_step(step: HelmStep, folder: Path, applied: list[Any]) -> dict[str,
 
 
 def _installed(release: Release, folder: Path) -> Manifests:
-    chart = (folder / release.chart.expanduser()).absolute()
-    if not (chart.is_file() or (chart / "Chart.yaml").is_file()):
+    chart = path_in(folder, release.chart).absolute()
+    if not any(map(os.path.isfile, [chart, chart / "Chart.yaml"])):
         raise InvalidInput(f"{chart} is neither a folder with a Chart.yaml nor a chart's archive")
     options = [f"--namespace={release.namespace}", "--include-crds", "--skip-tests"]
     options += [f"--kube-version={release.kube_version}"] * bool(release.kube_version)
@@ -89,7 +90,7 @@ def _rendered(arguments: tuple[str, ...], values: tuple[str, ...], _content: str
 def _values_of(values: Path | dict[str, Any], folder: Path) -> Any:
     if isinstance(values, dict):
         return values
-    source = YamlSource(read_text(folder / values.expanduser()), str(values), lambda _: True)
+    source = YamlSource(read_text(path_in(folder, values)), str(values), lambda _: True)
     match source.documents:
         case []:
             return {}

@@ -15,7 +15,7 @@ from kubefault.scenario.manifest_files import with_files_read
 from kubefault.scenario.model import MOST_PARTS
 from kubefault.scenario.placeholders import Filler
 from kubefault.scenario.rounds import ROUND, Round, Until, in_round
-from kubefault.scenario.yaml_source import Location, YamlSource, read_text
+from kubefault.scenario.yaml_source import Location, YamlSource, path_in, read_text
 from kubefault.schema import Model, Text, first_problem
 
 _LIMIT = f"a scenario has at most {MOST_PARTS} steps, counting each round and each included step"
@@ -98,7 +98,7 @@ class Expansion:
             name = Include.model_validate(step).include
             if ROUND in name:
                 raise InvalidInput(f"each round includes the same file, so it cannot have {ROUND}")
-            file = at.files[-1].parent / Path(name).expanduser()
+            file = path_in(at.files[-1].parent, name)
             text = read_text(file)
             if any(map(file.samefile, at.files)):
                 chain = " includes ".join(path.name for path in (*at.files, file))
@@ -157,7 +157,7 @@ class Expansion:
             case {"file": {"from": _, "content": _}}:
                 raise InvalidInput("a file takes either `from` or `content`")
             case {"file": {"from": str(name), **options}}:
-                return step | {"file": options | {"content": read_text(folder / name)}}
+                return step | {"file": options | {"content": read_text(path_in(folder, name))}}
         return step
 
 

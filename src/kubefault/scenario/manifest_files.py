@@ -1,6 +1,7 @@
 """What `apply` names on the host: files, folders, globs and kustomizations."""
 
 import glob
+import os
 import re
 from collections.abc import Mapping
 from pathlib import Path
@@ -9,7 +10,7 @@ from typing import Any
 from kubefault.errors import InvalidInput
 from kubefault.guests.host_tools import run_kubectl
 from kubefault.scenario.manifests import Manifests, objects_in
-from kubefault.scenario.yaml_source import read_text
+from kubefault.scenario.yaml_source import path_in, read_text
 
 _LARGEST_FILE = 16 * 2**20  # a bundle of custom resource definitions has several MiB
 _SUFFIXES = (".json", ".yaml", ".yml")
@@ -44,8 +45,8 @@ def _files_named(name: str, folder: Path) -> list[Path]:
     """As for kubectl, a name is a pattern only if nothing is called that."""
     if not name:
         raise InvalidInput("`apply` has an empty path")
-    written = Path(name).expanduser()
-    if (folder / written).exists() or not re.search(r"[*?[]", name):
+    written = path_in(Path(), name)
+    if os.path.lexists(folder / written) or not re.search(r"[*?[]", name):
         paths = [folder / written]
     else:
         found = glob.glob(str(written), root_dir=folder, recursive=True, include_hidden=True)  # noqa: PTH207
@@ -59,7 +60,7 @@ def _files_named(name: str, folder: Path) -> list[Path]:
 
 
 def _files_at(path: Path) -> list[Path]:
-    if not path.is_dir():
+    if not os.path.isdir(path):  # noqa: PTH112 (Path raises for a name that is too long)
         return [path]
     try:
         files = sorted(entry for entry in path.iterdir() if not entry.is_dir())

@@ -11,7 +11,7 @@ from pydantic_core import PydanticCustomError
 
 from kubefault.errors import InvalidInput
 from kubefault.scenario.requirements import NodeSetup
-from kubefault.scenario.yaml_source import YamlSource, read_text
+from kubefault.scenario.yaml_source import YamlSource, path_in, read_text
 from kubefault.schema import as_data, as_text, first_problem
 from kubefault.setup import WRITTEN_STEPS
 
@@ -30,7 +30,7 @@ class _Folder:
         """Anything else is left for the step's model to refuse."""
         if not isinstance(name := as_text(name), str | Path):
             return name
-        return (self.folder / Path(name).expanduser()).absolute()
+        return path_in(self.folder, name).absolute()
 
     def text(self, name: str) -> str:
         return read_text(self.path(name))

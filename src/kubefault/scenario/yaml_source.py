@@ -1,5 +1,6 @@
 """Reading YAML and JSON as people save them, and finding the line of any value."""
 
+import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,13 @@ Location = tuple[str | int, ...]
 
 _MOST_VALUES = 200_000
 _DEEPEST = 64
+
+
+def path_in(folder: Path, written: str | Path) -> Path:
+    """As in a shell, a `~` that names no user is part of the name."""
+    if "\0" in str(written):
+        raise InvalidInput(f"{str(written)!r} is not a path")
+    return folder / os.path.expanduser(written)  # noqa: PTH111
 
 
 def read_text(path: Path, largest: int = LARGEST_FILE) -> str:

@@ -42,6 +42,8 @@ class When(Model):
     def _is_one_moment(self) -> Self:
         if [self.enters, self.returns, self.journal].count(None) != 2:
             raise problem("`when` takes exactly one of enters, returns and journal")
+        if self.journal == "":
+            raise problem("`journal` is empty; say which line springs the trap", "journal")
         for key in self.model_fields_set & ({"hit"} if self.journal else {"unit"}):
             raise problem(f"`{key}` does not go with `{self.point}`", key)
         return self
