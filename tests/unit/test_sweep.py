@@ -113,6 +113,8 @@ def test_a_pattern_that_matches_nothing_writes_no_file(project, probed, capsys):
         (["pood"], "did you mean 'pod'"),
         (["pod", "--fault=kill"], "unknown fault 'kill'"),
         (["pod", "--fault={fault: kill-process, proces: x}"], "--fault: "),
+        (["pod", "--fault={fault: reboot, when: {journal: x}}"], "leave `when` out"),
+        (["pod", "--fault={fault: reboot, setup: true}"], "cannot be `setup`"),
         (["pod", "--match=("], "not a regular expression"),
         (["pod", "--most=0"], "--most takes a number"),
         (["pod", "--from=99"], "--from takes a step's number"),

@@ -42,6 +42,10 @@ def trap_step(fault: Data, process: str, function: str, hit: int | str = 1) -> D
     """A fault that is aimed at a process is aimed at the trapped one, unless it says otherwise."""
     if (kind := known_faults().get(str(fault.get("fault")))) is None:
         raise InvalidInput(unknown_word("fault", str(fault.get("fault")), known_faults()))
+    if "when" in fault:
+        raise InvalidInput("a sweep finds the moments itself, so leave `when` out of its fault")
+    if fault.get("setup"):
+        raise InvalidInput("a sweep's fault is left out of the controls, so it cannot be `setup`")
     step = fault | ({"process": process} if "process" in kind.model_fields else {}) | fault
     when: Data = {"enters": function} | (
         {} if step.get("process") == process else {"process": process}
