@@ -31,7 +31,7 @@ _KUBERNETES = "https://github.com/kubernetes/kubernetes"
 
 
 def bisect_options(parser: ArgumentParser) -> None:
-    parser.add_argument("scenario", type=Path)
+    parser.add_argument("scenario", type=Path, help="the file to try on each version")
     for name in _RANGES:
         text = "the range to search, or one version to keep to"
         parser.add_argument(f"--{name}", f"--lab-{name}", metavar="A..B", help=text)

@@ -43,7 +43,7 @@ def repeat_option(parser: ArgumentParser, candidate: str) -> None:
         "--repeat",
         type=count,
         metavar="N",
-        help=f"trials that {candidate} must hold (1; 3 for a race)",
+        help=f"trials in which {candidate} gets to fail (1; 3 for a race)",
     )
 
 

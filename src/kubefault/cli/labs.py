@@ -27,7 +27,7 @@ def down(options: Namespace) -> None:
 
 def ssh_options(parser: ArgumentParser) -> None:
     down_options(parser)
-    parser.add_argument("node", nargs="?", default="node1")
+    parser.add_argument("node", nargs="?", default="node1", help="which node (node1)")
     parser.add_argument("-c", "--command", help="run this instead of a shell")
 
 

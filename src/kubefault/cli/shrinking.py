@@ -29,7 +29,7 @@ from kubefault.search.viable_trials import ViableTrials
 
 
 def shrink_options(parser: ArgumentParser) -> None:
-    parser.add_argument("scenario", type=Path)
+    parser.add_argument("scenario", type=Path, help="a file that fails")
     parser.add_argument("--out", type=Path, required=True, metavar="FILE", help="a new file")
     parser.add_argument("--check", help="the one that must go on failing (the first that does)")
     repeat_option(parser, "a smaller scenario")

@@ -68,5 +68,5 @@ class DisturbRegistry(Fault):
         description="The connection stays open and silent, or is reset."
     )
     after: Annotated[int, BeforeValidator(_bytes)] = Field(
-        2**20, description="How much a connection gets first, such as `1Mi`. Small images pass."
+        2**20, description="Bytes that a connection gets first, as in `1Mi`. Small images pass."
     )

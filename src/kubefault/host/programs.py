@@ -64,8 +64,8 @@ def run(
     name = name or str(command[0])
     # Files, because a write to a pipe would kill a program that is cleaning up after our death.
     with (
-        TemporaryFile("w+", errors="replace") as output,
-        TemporaryFile("w+", errors="replace") as errors,
+        TemporaryFile("w+", encoding="utf-8", errors="replace") as output,
+        TemporaryFile("w+", encoding="utf-8", errors="replace") as errors,
         subprocess.Popen(
             _tethered(command),
             stdin=stdin or subprocess.DEVNULL,
