@@ -396,6 +396,23 @@ an event by its type: {never: {event: Warning}, before: *web, after: [{event/e: 
 an event of another type: {never: {event: Warning}, before: *web, after: [{event/e: {type: Normal, reason: Pulled}}], answer: held}
 only the repeats count: {never: {event: Killing, at_least: 3}, before: *killed, after: *twice, answer: held}
 an event about another pod: {never: {event: Killing, object: db}, before: *killed, after: *twice, answer: held}
+an event that is deleted between two looks:
+  never: {event: Killing}
+  before: *web
+  after: &fleeting [{}, {briefly: {event/e: {reason: Killing}}, event/e: null}, {}]
+  answer: violated
+one that is awaited: {eventually: {event: Killing, object: web}, before: *web, after: *fleeting, answer: held}
+a deleted event counts once: {never: {event: Killing, at_least: 2}, before: *web, after: *fleeting, answer: held}
+a deleted event and its successor add up:
+  never: {event: Killing, at_least: 2}
+  before: *web
+  after: [{event/e: {reason: Killing}}, {event/e: null, event/f: {reason: Killing}}]
+  answer: violated
+an event that was deleted before the fault:
+  never: {event: Killing}
+  before: {pod/web: {}, briefly: {event/e: {reason: Killing}}, event/e: null}
+  answer: held
+an old event that is deleted has not repeated: {never: {event: Killing}, before: *killed, after: [{event/e: null}], answer: held}
 a class as grep writes it: {never: {journal: "exit[[:space:]][[:digit:]]+"}, after: [{logged: [exit 137]}], answer: violated}
 a pattern in a block:
   never:

@@ -40,6 +40,7 @@ from kubefault.report.export.stock import StockLab
 from kubefault.schema import as_text
 
 START = "start"
+_EVENTS = "events -A"
 
 
 @dataclass(frozen=True)
@@ -135,7 +136,9 @@ class ConditionWriter:
                 return [*on(leaf.node), "logged", asking.window, unit, leaf.at_least, pattern, gaps]
             case Event():
                 asked = ["about", objects(leaf.object)] if leaf.object else ["judge"]
-                sought = ["pattern", leaf.event, "times", leaf.at_least]
+                self.followed.add(_EVENTS)
+                log = code(f"$({command('log_of', _EVENTS)})")
+                sought = ["pattern", leaf.event, "times", leaf.at_least, "events", log]
                 return [*asked, "had_event", *sought, *self._noted(asking.window, "events")]
             case SameContainers():
                 before = self._noted(asking.baseline, "processes")

@@ -6,7 +6,8 @@ sub listing {
 }
 
 sub log_lines {
-    return -e $asked{log} ? read_file($asked{log}) =~ /(.*\n)/g : ();
+    my $log = $_[0] // $asked{log};
+    return -e $log ? read_file($log) =~ /(.*\n)/g : ();
 }
 
 # A line that a dying kubectl cut short is no news.
@@ -34,8 +35,17 @@ sub uid_on_the_node {
     return $metadata->{annotations}{'kubernetes.io/config.mirror'} // $metadata->{uid};
 }
 
+# Also those that are gone, as with their namespace, each as the watch last saw it.
+sub all_events {
+    my %listed = map { $_->{metadata}{uid} => $_ } listing('events -A');
+    # Parsing is slow, and most lines are of events that are still there.
+    my @lines = grep { !grep { $listed{$_} } /"uid":"(.*?)"/g } log_lines($asked{events});
+    my %gone = map { $_->{metadata}{uid} => $_ } map { $_->{object} // () } map { news_in($_) } @lines;
+    return values %{{%gone, %listed}};
+}
+
 sub count_events {
-    my %counts = map { $_->{metadata}{uid} => repeats_of($_) } listing('events -A');
+    my %counts = map { $_->{metadata}{uid} => repeats_of($_) } all_events();
     write_to('>', $asked{before}, to_json(\%counts));
     return $TRUE;
 }
@@ -49,7 +59,7 @@ sub had_event {
     my %is_subject = map { identity($_->{kind}, $_->{metadata}) => 1 } $asked{objects} ? ever_named() : ();
     return $GAP if !-s $asked{before};
     my ($before, $total) = (from_json(read_file($asked{before})), 0);
-    for my $event (listing('events -A')) {
+    for my $event (all_events()) {
         my $about = $event->{involvedObject};
         next if $asked{objects} && !$is_subject{identity($about->{kind}, $about)};
         next if !found($asked{pattern}, map { $_ // '' } @$event{qw(type reason message)});

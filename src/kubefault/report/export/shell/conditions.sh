@@ -121,7 +121,7 @@ note_time() {
 }
 
 note_events() {
-    judge count_events before "$SEEN/$1.events"
+    judge count_events before "$SEEN/$1.events" events "$(log_of 'events -A')"
 }
 
 note_processes() {
