@@ -2,6 +2,8 @@
 
 import base64
 import json
+import re
+import shutil
 import tarfile
 from pathlib import Path
 from urllib.parse import quote
@@ -13,6 +15,7 @@ from kubefault.cli import main
 from kubefault.host.archive import add_bytes
 from kubefault.judge.history import Began, History
 from kubefault.record.secrets.places import PLACES, note_secrets
+from kubefault.run.runner import PYTHON_COPY
 
 VALUE = "LEAK7/from a controller"
 PATTERN = "failed to fetch token: serviceaccounts .* is forbidden"
@@ -187,3 +190,98 @@ def test_the_evidence_loses_the_home_path_and_still_opens(export, rewrite, monke
     assert [name for name, text in files.items() if "someone" in text] == []
     assert "/home/user/log" in files["reproduce.sh"]
     assert History.load(tmp_path / "bug/evidence/history.jsonl").of(Began)
+
+
+def leaks(export):
+    status, files = export()
+    assert status == 0
+    return {
+        (name, found)
+        for name, text in files.items()
+        for found in re.findall(r"LEAK\w*|TEVBS", text)
+    }
+
+
+def test_the_files_that_a_scenario_names_leave_no_secret(ran, export, folder, load_text, tmp_path):
+    config = {"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "conf"}}
+    files = {
+        "deploy/a.yaml": SECRET | {"data": {"k": b64("LEAK1folder")}},
+        "deploy/b.yaml": config | {"data": {"redis.conf": "port 1\nrequirepass LEAK2conf\n"}},
+        "more.yaml": [
+            {"shell": "echo LEAK3included | docker login --password-stdin reg"},
+            {"file": {"to": "/etc/app/db-password", "content": "LEAK4file\n"}},
+        ],
+    }
+    (tmp_path / "deploy").mkdir()
+    for name, content in files.items():
+        (tmp_path / name).write_text(yaml.safe_dump(content))
+    source = (
+        "kubefault: 1\nsummary: s\nsteps:\n- apply: deploy\n- include: more.yaml\n"
+        "- traffic: {name: t, http: 'http://web/a?key=LEAK5key&token=LEAK6token&sig=LEAK7sig'}\n"
+        "- {check: up, always: {shell: w}, for: 1s}\n"
+    )
+    ran([step.plain() for step in load_text(source)[None].steps[:-1]], {"journal": "x"})
+    (folder / "scenario.yaml.txt").write_text(source)
+    (folder / "node1/containers.log").write_text("LEAK1folder LEAK2conf LEAK4file LEAK5key\n")
+    assert leaks(export) == set()
+
+
+def test_what_a_kustomization_renders_leaves_no_secret(ran, export, load_text, tmp_path):
+    if not shutil.which("kubectl"):
+        pytest.skip("needs kubectl")
+    (tmp_path / "overlay").mkdir()
+    (tmp_path / "overlay/kustomization.yaml").write_text(
+        f"secretGenerator: [{{name: a, literals: [k=LEAK1{'Generated7' * 9}]}}]\n"
+        "configMapGenerator: [{name: b, literals: [GITHUB_PAT=LEAK2literal]}]\n"
+    )
+    head = "kubefault: 1\nsummary: s\nsteps:\n- {check: up, always: {shell: w}, for: 1s}\n"
+    ran([load_text(f"{head}- apply: overlay\n")[None].steps[1].plain()], {"journal": "x"})
+    assert leaks(export) == set()
+
+
+def test_a_charts_values_leave_no_secret(ran, export, folder):
+    ran([{"apply": [SECRET | {"data": {"k": b64("u:LEAK1rendered")}}]}, APPLY], {"journal": "x"})
+    values = {
+        "login": "LEAK1applied.Value",
+        "auth": {"rootPassword": "LEAK2named", "replicas": 2},
+        "extraEnv": [{"name": "API_TOKEN", "value": "LEAK3env"}],
+        "secrets": {"smtp": "LEAK4grouped"},
+        "adminPassword": {"value": "LEAK5nested"},
+        "phrase": "LEAK1rendered",
+    }
+    step = {"helm": {"chart": "c", "name": "a", "values": values}}
+    (folder / "scenario.yaml.txt").write_text(yaml.safe_dump({"kubefault": 1, "steps": [step]}))
+    assert leaks(export) == set()
+
+
+@pytest.mark.parametrize(("cut", "shown"), [(500, str), (200, repr)])
+def test_a_line_that_the_evidence_cut_short_leaves_no_part(cut, shown, ran, export, rewrite):
+    text = f"{'.' * (cut - 13)}\tgot\tLEAK1applied.Value"
+    where = {"node": "node1", "folders": "default_", "pod_uid": "u", "container": "main"}
+    probed = {"kind": "probed", "probe": "p", "answers": [{"exit": 0, "output": text}]}
+    line = {"kind": "log", "stamp": "1", "text": text} | where
+    ran([APPLY], {"logs": "got", "pod": "web"}, line, probed)
+    rewrite('"evidence": "-"', f'"evidence": {json.dumps(f"saw {shown(text[:cut])} (at 1 s)")}')
+    assert leaks(export) == set()
+
+
+def test_a_difference_from_the_control_leaves_no_secret(folder, export, rewrite):
+    rewrite("failed to resolve runtime path", "failed with LEAK1api at h/?sig=LEAK2signed")
+    note_secrets(folder, [from_api("LEAK1api")])
+    _, files = export()
+    assert "failed with redacted" in files["evidence/differences.txt"]
+    assert [name for name, text in files.items() if "LEAK" in text] == []
+
+
+def test_the_other_tests_of_a_python_file_leave_no_secret(folder, export):
+    (folder / PYTHON_COPY).write_text(
+        'KEY = os.environ.get("API_TOKEN", "LEAK1default")\n'
+        '@pytest.mark.parametrize("password", ["LEAK2param"])\n'
+        '@pytest.mark.parametrize(("user", "token"), [("bob", "LEAK3param")])\n'
+        "def test_other(lab, password):\n"
+        '    lab.kubectl("create", "secret", "docker-registry", "--docker-password", "LEAK4word")\n'
+        '    run(["docker", "login", "-p", "LEAK5list"])\n'
+        '    get(url, auth=("bob", "LEAK6pair"))\n'
+        '    lab.helm("c", values={"db": {"password": "LEAK7value"}})\n'
+    )
+    assert leaks(export) == set()

@@ -10,7 +10,8 @@ from dataclasses import replace
 from typing import Any
 
 from kubefault.judge.masking import MASK
-from kubefault.record.secrets.logins import in_headers, in_options, in_urls
+from kubefault.record.secrets.formats import in_directives, in_netrc, in_xml
+from kubefault.record.secrets.logins import in_headers, in_options, in_urls, on_input
 from kubefault.record.secrets.manifests import in_manifests
 from kubefault.record.secrets.spellings import from_base64, is_opaque
 from kubefault.record.secrets.values import (
@@ -20,6 +21,7 @@ from kubefault.record.secrets.values import (
     is_expansion,
     is_public,
     is_reference,
+    is_secret_number,
     may_be_credential,
     names_a_credential,
 )
@@ -31,9 +33,10 @@ _REGEX = re.compile(r"\.[*+]|\\[wdSs]|\[\^|\[\w-\w|^[(\[{<*]|^\.\.\.")
 
 LEFT_OUT = "<<word>>"
 
-_HINTS = ("pass", "pw", "token", "secret", "cred", "key", "auth")
+_HINTS = ("pass", "pw", "token", "secret", "cred", "key", "auth", "psk", "pat(?![a-z])")
 _SIGN = re.compile(rf"({_QUOTE}[ \t]*(?::=|=>|:|=(?![=~])))[ \t]*|({IN_A_LIST})|{BETWEEN_WORDS}")
 _DEFAULT = re.compile(r"""["]?\$\{\w+:?[-=](["']?)([^}\n]*)\1\}""")
+_ENDS_AN_ENTRY = re.compile(r"""[ \t]*(?:[,;}"'#\\]|\r?$|[\w.-]+[=:])""", re.MULTILINE)
 _SWITCH = re.compile("--(no|skip|enable|disable|use|ask|allow|insecure)-")
 _HEADER = re.compile("(?i)(proxy-)?authorization")
 _NAME = re.compile(r"[\w.-]*")
@@ -49,6 +52,8 @@ _LITERAL = re.compile(r"""--from-literal[= ](["']?)([\w.-]+)=""")
 _SHAPES = {
     "JSON web token": re.compile(r"(eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)"),
     "bearer token": re.compile(r"earer(?<=\b[Bb]earer) +(?![a-z]+\b(?![.-]\w))([\w.~+/=-]{8,})"),
+    "GitHub token": re.compile(r"(g(?:h[pousr]_[A-Za-z0-9]{30,}|ithub_pat_\w{30,}))"),
+    "GitLab token": re.compile(r"(glpat-[\w-]{20,})"),
     # An event's name looks the same, but in hexadecimal.
     "bootstrap token": re.compile(
         r"\.(?<=\b[a-z0-9]{6}\.)(?![0-9a-f]{16}|[a-z]{16})([a-z0-9]{16})\b"
@@ -62,8 +67,9 @@ _BLOB = re.compile(r"(?<![A-Za-z0-9+/])[A-Za-z0-9+/]{40,}={0,2}")
 
 
 def in_text(text: str) -> Iterator[Credential]:
-    logins = in_urls, in_options, in_headers
-    for search in (in_manifests, _literals, _named, *logins, _by_shape, _private_keys):
+    logins = in_urls, in_options, in_headers, on_input
+    formats = in_netrc, in_directives, in_xml
+    for search in (in_manifests, _literals, _named, *logins, *formats, _by_shape, _private_keys):
         yield from (found for found in search(text) if found.value)
     for hidden in _hidden_texts(text):
         yield from _unplaced(hidden)
@@ -76,6 +82,8 @@ def in_data(data: Any) -> Iterator[Credential]:
         for key, item in data.items():
             if is_command(key, item):
                 yield from _unplaced(command_line(key, item))
+            elif key == "values":
+                yield from _grouped(item)
             elif isinstance(item, str):
                 yield from _of_header(str(data.get("name") if key == "value" else key), item)
     if isinstance(data, dict | list):
@@ -94,8 +102,9 @@ def marked_in(mapping: dict[str, Any]) -> Iterator[tuple[dict[str, Any], str, Cr
                     yield entries, key, credential(key, text, is_base64=part == "data")
     for key, item in mapping.items():
         is_variable = key == "value" and isinstance(mapping.get("name"), str)
-        name = mapping["name"] if is_variable else key
-        text = as_text(item) if is_variable else item
+        name = mapping["name"] if is_variable else _file_name(mapping, key) or key
+        is_number = type(item) is int and is_secret_number(name, str(item))
+        text = as_text(item) if is_variable or is_number else item
         is_named = isinstance(text, str) and names_a_credential(name) and _is_given(text)
         if is_named and (is_variable or not _refers_to_a_secret(name, text)):
             yield mapping, key, _guess(name, text, None)
@@ -137,6 +146,34 @@ def inside(outer: Credential) -> Iterator[Credential]:
     if not is_binary(outer.value):
         found = in_text(outer.value)
         yield from (replace(inner, span=None) for inner in found if inner.value != outer.value)
+
+
+def _file_name(mapping: dict[str, Any], key: str) -> str:
+    """Of a `file` step that writes one word, as to /etc/app/password."""
+    path, content = mapping.get("to"), mapping[key]
+    if key == "content" and isinstance(path, str) and len(str(content).split()) == 1:
+        return "" if path == "/etc/passwd" else path.rpartition("/")[2].removesuffix(".txt")
+    return ""
+
+
+def _grouped(values: Any, group: str = "") -> Iterator[Credential]:
+    """A chart's values can be secret by the key above: `secrets: {a: x}`, `token: {value: x}`."""
+    if isinstance(values, list):
+        yield from (found for item in values for found in _grouped(item))
+    for key, item in values.items() if isinstance(values, dict) else ():
+        if not isinstance(item, str):
+            yield from _grouped(item, key)
+        elif may_be_credential(item) and (
+            names_a_credential(group) if key == "value" else _is_of_secrets(group, key)
+        ):
+            yield credential(f"{group}.{key}", item, is_guess=True)
+
+
+def _is_of_secrets(group: str, key: str) -> bool:
+    is_about_them = re.search("(?i)(name|namespace|path|type|key|ref|provider)$|^existing", key)
+    return bool(
+        re.fullmatch("(?i)secrets|passwords|tokens|secret_?env", group) and not is_about_them
+    )
 
 
 def _unplaced(text: str) -> Iterator[Credential]:
@@ -248,7 +285,9 @@ def _assigned(text: str, name: str, start: int, end: int) -> Iterator[Credential
     is_alone = re.fullmatch(r"[ \t-]*", text[max(0, start - 80) : start].rpartition("\n")[2])
     is_entry = is_alone and re.compile(r"""["']?[ \t]*(?:\r?\n|\Z)""").match(text, span[1])
     looks_made_up = " " not in value and (is_opaque(value) or re.search(r"\w[!@#%^*]+\w", value))
-    if is_setting or is_entry or looks_made_up or (is_sent and name != "auth"):
+    # In a message, a count can follow: "failed to fetch token: 401 Unauthorized".
+    is_number = is_secret_number(name, value) and _ENDS_AN_ENTRY.match(text, span[1])
+    if is_setting or is_entry or is_number or looks_made_up or (is_sent and name != "auth"):
         yield _guess(name, value, span)
 
 

@@ -1,4 +1,4 @@
-"""The passwords that a client is given: in a URL, in an option or in a header."""
+"""The passwords that a client is given: in a URL, in an option, in a header or on its input."""
 
 import re
 from collections.abc import Iterator
@@ -17,6 +17,11 @@ from kubefault.record.secrets.words import BETWEEN_WORDS, value_at
 _URL = re.compile(r"""://([^\s/:"']*):((?:(?!://)[^\s"])*[^\s"/])@(?!sha\d+:)(?=[\w\[$])""")
 _URL_TOKEN = re.compile(r"://([\w-]{16,})@")
 _PORT = re.compile(r"(?:80|443|\d{4,5})(?:[/,']|\?.*=)")
+_AFTER_A_LOGIN = re.compile(r"(?!\dx\.)[\w.-]+?(?:(:\d+)|(\.[a-z]{2,}))?(?![\w.:-])")
+_QUERY = re.compile(
+    r"""(?:\?|&(?:amp;)?|\\u0026)((?i:key|sig|(?:x-\w+-)?signature))=(?!/|SIG[A-Z]{3})"""
+    r"""([\w%+/=.~$-]*[\w=])"""
+)
 # An image's digest, a network interface and a systemd unit have an `@` too.
 _HOST = re.compile(r"@(?!sha\d+:|if\d|[\w.-]*\.service\b)[\w.-]+(:\d+\b|\()?")
 _BEFORE_HOST = re.compile(r"""(?<![^\s"'=])(?!(?i:mailto|e?mail):)[\w.%-]+:([^\s"'/]+)\Z""")
@@ -35,6 +40,16 @@ _TAKES_A_PASSWORD = re.compile(
     r"|\bsshpass\W*-p\Z|\bredis-cli\b.*-a\Z"
 )
 
+_PRINTED = re.compile(r"""(?:echo(?: +-[ne]+)*|printf(?: +["']?%s(?:\\n)?["']?)?) +""")
+_READS_A_PASSWORD = (
+    r"(?:(?:[^|;&\n]|\\\n){0,300}?(?:--(?:password|token)-stdin|--with-token|passwd\b.*--stdin)"
+    r"|sudo(?: +-\w+)* +-\w*S|(?:sudo +)?(?:kinit|(?P<pairs>chpasswd)"
+    r"|(?:docker|podman|nerdctl|buildah|skopeo|helm registry|oras|oc|vault|argocd) login))\b"
+)
+_INTO_A_LOGIN = re.compile(rf"""(?:\\n)?\\*["']?(?:\s|\\\n)*\|(?:\s|\\\n)*{_READS_A_PASSWORD}""")
+_HERE_STRING = re.compile(r"<<< *")
+_LOGIN_BEFORE = re.compile(rf"\s*{_READS_A_PASSWORD}")
+
 _BASIC = re.compile(r"""uthorization["']?: *\[?["']?[Bb]asic +([\w+/=]{8,})""")
 _AUTHORIZATION = re.compile(
     r"""uthorization["']?: *\[?["']?(?![Bb]asic )(?:([\w-]+) +)?([\w.~+/=:-]{6,})"""
@@ -45,12 +60,17 @@ _AUTHORIZATION = re.compile(
 
 def in_urls(text: str) -> Iterator[Credential]:
     for found in _URL.finditer(text):
-        is_port = _PORT.match(found[2]) or ("." in found[1] and re.match(r"\d+/", found[2]))
-        if not (is_port or found[1].startswith("[") or is_reference(found[2], text)):
+        if not (_is_a_port(found) or found[1].startswith("[") or is_reference(found[2], text)):
             yield _url_password(found, 2)
     for found in _URL_TOKEN.finditer(text):
         if is_opaque(found[1]):
             yield credential("URL token", found[1], found.span(1))
+    for found in _QUERY.finditer(text):
+        # `?key=colour` and `?sig=TERM` ask for something.
+        value = unquote(found[2], errors="surrogateescape")
+        is_long = len(value) >= 8 if "sig" in found[1].lower() else re.search(r"[^\W_]{16}", value)
+        if may_be_credential(value) and (is_long or is_opaque(value)):
+            yield credential(f"URL {found[1]}", value, found.span(2))
     for host in _HOST.finditer(text):
         near = max(0, host.start() - 200)
         if (login := _BEFORE_HOST.search(text, near, host.start())) is not None:
@@ -58,6 +78,19 @@ def in_urls(text: str) -> Iterator[Credential]:
             is_login = host[1] or is_opaque(login[1]) or re.search("(?i)proxy|-x ", around)
             if is_login and not is_reference(login[1], text):
                 yield _url_password(login, 1)
+
+
+def _is_a_port(url: re.Match[str]) -> bool:
+    """`://a:8080/b@c` is a host with a path, unless `c` is more like a host than `a` is."""
+    user, password = url[1], url[2]
+    if not user or not (_PORT.match(password) or ("." in user and re.match(r"\d+/", password))):
+        return False
+    host = _AFTER_A_LOGIN.match(url.string, url.end())
+    if not host or re.search(r"\?.*=|/.*/", password):
+        return True
+    is_web = re.search(r"(?:http|ws)s?\Z", url.string[max(0, url.start() - 5) : url.start()])
+    may_be_a_host = re.search(r"[.$]|^localhost$", user)
+    return not (host[1] or (not may_be_a_host and (host[2] or not is_web)))
 
 
 def _url_password(found: re.Match[str], group: int) -> Credential:
@@ -80,6 +113,25 @@ def in_options(text: str) -> Iterator[Credential]:
             continue
         if may_be_credential(value):
             yield credential("login password", value, span)
+
+
+def on_input(text: str) -> Iterator[Credential]:
+    """`echo PASSWORD | docker login --password-stdin`, and the same with `<<<`."""
+    for found in (*_PRINTED.finditer(text), *_HERE_STRING.finditer(text)):
+        value, (start, end) = value_at(text, found.end())
+        if found.re is _PRINTED:
+            login = _INTO_A_LOGIN.match(text, end)
+        else:
+            before = text[max(0, found.start() - 500) : found.start()]
+            login = _LOGIN_BEFORE.match(_last_command(before))
+        if not login:
+            continue
+        if text.endswith("\\n", start, end):
+            value, end = value.removesuffix("\\n"), end - 2
+        if login["pairs"]:
+            value, start = value.partition(":")[2], text.find(":", start, end) + 1
+        if may_be_credential(value) or (text.endswith("'", 0, start) and not is_reference(value)):
+            yield credential("login password", value, (start, end))
 
 
 def _last_command(script: str) -> str:

@@ -63,7 +63,7 @@ def base64_like(original: str, text: str) -> str:
     """`text` in the alphabet and padding of `original`. It is on one line, which fits anywhere."""
     original, new = "".join(original.split()), to_base64(text)
     # What only looks like base64, such as the start of a path, must stay as it was.
-    same = len(_shared_start(original.translate(_STANDARD), new))
+    same = len(shared_start(original.translate(_STANDARD), new))
     rest = new[same:].translate(_URL_SAFE) if re.search("[_-]", original[same:]) else new[same:]
     return original[:same] + (rest.rstrip("=") if len(original) % 4 else rest)
 
@@ -161,13 +161,13 @@ def outermost(hits: Iterable[Hit]) -> list[Hit]:
 
 def _cut(value: str, text: str, at: int) -> list[Hit]:
     """The start of a long random value: messages and `ps` cut lines short."""
-    same = _shared_start(value, text[at : at + len(value)])
+    same = shared_start(value, text[at : at + len(value)])
     end = at + len(same)
     is_cut = len(same) >= _LONGEST_ANCHOR and not text[end : end + 1].isalnum()
     return [Hit(at, end, value)] if is_cut and is_opaque(same) else []
 
 
-def _shared_start(one: str, other: str) -> str:
+def shared_start(one: str, other: str) -> str:
     differences = (i for i, (a, b) in enumerate(zip(one, other, strict=False)) if a != b)
     return one[: next(differences, len(other))]
 

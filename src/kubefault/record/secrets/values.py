@@ -10,16 +10,21 @@ from kubefault.record.secrets.spellings import from_base64, is_opaque, to_base64
 SHORTEST = 6
 
 _KEYWORDS = (
-    r"pass(?:w(?:or)?d|phrase)|token|secret|credentials?|key-?data"
+    r"pass(?:w(?:or)?d|phrase|code)|token|secret|credentials?|key-?data"
     r"|(?:access|api|certificate|encryption|private|secret|signing)[_.-]?key"
 )
 _CREDENTIAL = re.compile(
-    rf"(?:{_KEYWORDS}|pass|creds|(?-i:[a-z]Pwd)|(?:^|[_.-])(?:pwd?|auth))[_-]?\d*$", re.IGNORECASE
+    rf"(?:{_KEYWORDS}|pass|creds|(?-i:[a-z]P(?:wd|at|AT))|(?:^|[_.-])(?:pwd?|auth|psk)|\w[_.-]pat)"
+    r"[_-]?\d*$",
+    re.IGNORECASE,
 )
 _ANOTHER_PASS = re.compile(
     r"(?i)(?:by|com|sur|tres|over|under|multi|ask|low|high|band|first|second|single|render|proxy)"
     r"pass[_-]?\d*$"
+    # A pattern, and no personal access token.
+    r"|(?:grep|log|file|name|line|search|match|regex|glob|err|error|clude)[_.-]?pat[_-]?\d*$"
 )
+_AMOUNT = re.compile(r"(?i:^|[_.-])(?i:max|min|num|count|total|per)(?![a-z])|[a-z]Per[A-Z]")
 _VARIABLE = re.compile(rf"(?:^|_)(?i:{_KEYWORDS})_|(?<!LABEL)(?<!TAINT)(?<!PUBLIC)_KEY$")
 _ABOUT_ONE = re.compile(
     r"_(?:FILE|PATH|DIR|NAME|NAMESPACE|ID|URL|TYPE|MODE|TTL|SECONDS|LENGTH|COUNT|LIMIT|AUDIENCE)$"
@@ -65,6 +70,12 @@ def names_a_credential(name: str) -> bool:
     if _CREDENTIAL.search(name):
         return not _ANOTHER_PASS.search(name)
     return name.isupper() and bool(_VARIABLE.search(name)) and not _ABOUT_ONE.search(name)
+
+
+def is_secret_number(name: str, text: str) -> bool:
+    """`maxToken: 4096` and `pass: 2` count something."""
+    is_long_enough = len(text) >= 4 or re.search("(?i)passw|pwd", name)
+    return bool(text.isdigit() and is_long_enough and not _AMOUNT.search(name))
 
 
 def is_expansion(text: str) -> bool:

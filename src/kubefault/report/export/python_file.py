@@ -2,6 +2,7 @@
 
 import ast
 import io
+import re
 import tokenize
 from collections.abc import Iterator
 from typing import Any
@@ -27,6 +28,12 @@ def literals_of(source: str) -> Iterator[Any]:
         if isinstance(node, ast.Constant | ast.Dict | ast.List | ast.Tuple | ast.Call):
             yield _data(node, names)
         yield from ({name: _data(value, names)} for name, value in _named(node))
+        if isinstance(node, ast.Call | ast.List | ast.Tuple):
+            # As a command, in which a word may be secret by the one before it.
+            words = [
+                _data(n, names) for n in (node.args if isinstance(node, ast.Call) else node.elts)
+            ]
+            yield {"args": [word if isinstance(word, str) else "" for word in words]}
 
 
 def scrubbed_python(source: str, scrub: Scrubber) -> str:
@@ -61,7 +68,7 @@ def _comments(source: str) -> list[str]:
 
 
 def _named(node: ast.AST) -> Iterator[tuple[str, ast.expr]]:
-    """Assignments, and the defaults of a function's parameters."""
+    """Assignments, defaults, and what pytest or a client is given by name."""
     match node:
         case (
             ast.Assign(targets=[target, *_], value=value)
@@ -72,6 +79,21 @@ def _named(node: ast.AST) -> Iterator[tuple[str, ast.expr]]:
                     yield name, value
                 case ast.Subscript(slice=ast.Constant(value=str(name))):
                     yield name, value
+        case ast.Call(
+            func=ast.Attribute(attr="get" | "getenv" | "setdefault" | "setenv"),
+            args=[ast.Constant(value=str(name)), value],
+        ):
+            yield name, value
+        case ast.Call(
+            func=ast.Attribute(attr="parametrize"),
+            args=[names, ast.List(elts=rows) | ast.Tuple(elts=rows), *_],
+        ):
+            columns = re.findall(r"\w+", ast.unparse(names))
+            for row in rows:
+                cells = getattr(row, "elts", None) or getattr(row, "args", [row])
+                yield from zip(columns, cells, strict=False)
+        case ast.keyword(arg="auth", value=ast.Tuple(elts=[_, value])):
+            yield "password", value
         case ast.arguments():
             pairs = [
                 *zip(

@@ -10,6 +10,7 @@ import yaml
 from yaml.resolver import Resolver
 
 from kubefault.record.secrets.credentials import strings_of
+from kubefault.record.secrets.spellings import is_opaque
 from kubefault.report.export.scrub import Scrubber
 from kubefault.scenario import syntax
 from kubefault.scenario.needed_files import missing_files_note
@@ -59,10 +60,16 @@ def _without_short_values(document: Any, scrub: Scrubber) -> Any:
                 values[name] = new
     short = {value for _, value in scrub.in_place} - {"true", "false", ""}
     for holder, key in _handed_on(document):
-        if holder[key] in short:
+        if holder[key] in short or _is_part_of_a_secret(holder[key], scrub):
             secret = {"kind": "Secret", "stringData": {"key": holder[key]}}
             holder[key] = scrub.data(secret)["stringData"]["key"]
     return document
+
+
+def _is_part_of_a_secret(value: str, scrub: Scrubber) -> bool:
+    """A template may put it into a longer value, such as a connection string."""
+    is_own = is_opaque(value) and not scrub.vocabulary.has(value) and scrub.text(value) == value
+    return is_own and any(value in secret for secret in scrub.everywhere)
 
 
 def _handed_on(document: Any) -> Iterator[tuple[Any, Any]]:

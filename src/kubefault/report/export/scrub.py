@@ -7,7 +7,7 @@ stands, by a placeholder of its own, so that what was equal stays equal.
 import json
 import re
 import shlex
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -34,10 +34,13 @@ from kubefault.record.secrets.spellings import (
 )
 from kubefault.record.secrets.values import Credential, is_binary, pieces_of
 from kubefault.report.export.common import Vocabulary
+from kubefault.report.export.cut_short import CutShort
 
 # A word in any quoting, a name to Kubernetes, and as long as the secret of a bootstrap token.
 _PLACEHOLDER = "redacted{:08}"
 _NO_SECRET = re.compile(r"redacted\d{8}|REDACTED|\{\}|<<[\w-]+>>|")
+_JSON_KEY = re.compile(r'(\\*")[\w.-]+\1\s*:\s*\Z')
+_JSON_GOES_ON = re.compile(r"(?:\s|\\+n)*[,}]")
 _HOME = "/home/user"
 
 
@@ -74,6 +77,7 @@ class Scrubber:
             pieces += [(whole, piece, value.key) for piece in value.pieces]
         self._collect_pieces(pieces, "\0".join(strings_of(list(steps))))
         self._finder = self._new_finder()
+        self._cut_short = CutShort(self._finder, dict.fromkeys(_quotable(records)))
 
     def text(self, text: str) -> str:
         if text not in self._scrubbed:
@@ -170,11 +174,13 @@ class Scrubber:
             for b in self._finder.encoded(text)
         ]
         text = _replaced(text, recoded)
-        edits = {(h.start, h.end): self._placeholders[h.text] for h in self._finder.spelt(text)}
+        spelt = [*self._cut_short.found_in(text), *self._finder.spelt(text)]
+        edits = {(hit.start, hit.end): self._placeholders[hit.text] for hit in spelt}
         for found in self._found_in(text):
             if found.span:
                 edits[found.span] = self._in_place_of(found, text[slice(*found.span)])
-        return _replaced(text, outermost(Hit(*span, new) for span, new in edits.items()))
+        hits = outermost(Hit(*span, new) for span, new in edits.items())
+        return _replaced(text, [_quoted_if_a_number(text, hit) for hit in hits])
 
     def _command(self, key: str, words: list[str]) -> list[str]:
         """As a whole, because a word may be secret only by the one before it."""
@@ -183,6 +189,22 @@ class Scrubber:
                 pairs = zip(words, scrubbed, strict=True)
                 words = [old if new == LEFT_OUT else new for old, new in pairs]
         return list(map(self.text, words))
+
+
+def _quotable(records: Sequence[Any]) -> Iterator[str]:
+    for record in records:
+        match record:
+            case {"kind": "log", "text": str(text)}:
+                yield text
+            case {"kind": "probed", "answers": list(answers)}:
+                yield from (answer["output"].strip() for answer in answers)
+
+
+def _quoted_if_a_number(text: str, edit: Hit) -> Hit:
+    """JSON in a text must still parse."""
+    key = _JSON_KEY.search(text, max(0, edit.start - 100), edit.start)
+    is_number = text[edit.start : edit.end].isdigit() and _JSON_GOES_ON.match(text, edit.end)
+    return Hit(edit.start, edit.end, f"{key[1]}{edit.text}{key[1]}") if key and is_number else edit
 
 
 def _replaced(text: str, edits: list[Hit]) -> str:
