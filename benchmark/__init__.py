@@ -1,1 +1,1 @@
-"""What a trial costs, beside the same done by hand. docs/speed.md has the method."""
+"""What users wait for, each beside something to compare it with. docs/speed.md has the method."""

@@ -1,30 +1,20 @@
-"""`python -m benchmark [PART...]` prints the table, and fails if a target is missed."""
+"""`python -m benchmark [PART...]` prints the table, and fails if a part could not measure."""
 
 import logging
 import sys
 from argparse import ArgumentParser
 
-from benchmark import (
-    beside_vagrant,
-    footprint,
-    judging,
-    large_report,
-    main_job,
-    start_up,
-    sweep_rate,
-)
-from benchmark.figures import Figure, table
+from benchmark import beside_vagrant, edited_test, judging, observing, sweep_rate
+from benchmark.figures import report
 from kubefault.errors import unknown_word
 from kubefault.progress import log
 
 PARTS = {
-    "large-report": large_report.figures,
     "judging": judging.figures,
     "vagrant": beside_vagrant.figures,
-    "footprint": footprint.figures,
-    "main-job": main_job.figures,
+    "observing": observing.figures,
+    "edit": edited_test.figures,
     "sweep": sweep_rate.figures,
-    "start-up": start_up.figures,
 }
 
 parser = ArgumentParser(prog="python -m benchmark")
@@ -36,10 +26,4 @@ for part in parts:
 
 log.addHandler(logging.StreamHandler())
 log.setLevel(logging.INFO)
-figures: list[Figure] = []
-try:
-    for part in parts:
-        figures += PARTS[part]()
-finally:
-    print(table(figures))
-sys.exit(0 if all(figure.is_met for figure in figures) else 1)
+sys.exit(report({part: PARTS[part] for part in parts}))

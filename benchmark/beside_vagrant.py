@@ -1,6 +1,5 @@
-"""A first cluster, an empty trial and reading a pod: ours, then by hand on the same guest."""
+"""An empty trial: ours, then by hand on the same guest."""
 
-import json
 import os
 import subprocess
 import sys
@@ -8,15 +7,11 @@ from collections.abc import Iterator
 from contextlib import chdir
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from unittest.mock import patch
 
-from benchmark.by_hand import POD, READS, TRIALS
-from benchmark.figures import Figure, seconds_each
+from benchmark.by_hand import POD
+from benchmark.figures import CannotMeasure, Figure, seconds_each
 from kubefault.guests.box import built_box
 from kubefault.guests.debian import kernel_command_line
-from kubefault.guests.payload import guest_and_payload
-from kubefault.host.cache import cache_root
-from kubefault.lab.cluster import Cluster
 from kubefault.lab.snapshot import LabSnapshot
 from kubefault.lab.spec import LabSpec
 from kubefault.progress import stage
@@ -25,47 +20,29 @@ from kubefault.providers.qemu.media import media_for
 from kubefault.record.api import PODS
 
 _SPEC = LabSpec()
+_TRIALS = 5
 
 
 def figures() -> Iterator[Figure]:
     if os.geteuid() != 0:
-        sys.exit("the baseline's libvirt networks need root; the other parts run without")
-    cache_root().mkdir(parents=True, exist_ok=True)
-    # Inside the real cache, which is known to have room.
-    with (
-        TemporaryDirectory(dir=cache_root()) as empty,
-        patch.dict(os.environ, KUBEFAULT_CACHE=empty),
-    ):
-        guest = seconds_each(lambda: guest_and_payload(_SPEC.os, _SPEC.kubernetes))
-        cluster = seconds_each(lambda: LabSnapshot(_SPEC))
-        trial, read = _ours(LabSnapshot(_SPEC))
-        by_hand = _by_hand(Path(empty))
-
-    again = by_hand["provisioning"]
-    yield Figure("An empty trial", trial, by_hand["trial"], "s", "with a Vagrant snapshot", 1 / 3)
-    yield Figure("The same", trial, again, "s", "provisioning again", 1 / 60)
-    yield Figure("Reading a pod's state", read, by_hand["read"], "s", "with kubectl", 1 / 20)
-    yield Figure("First cluster, empty cache", guest + cluster, guest + again, "s", "by hand", 0.7)
+        raise CannotMeasure("Vagrant's libvirt networks need root; the other parts run without")
+    ours = _ours(LabSnapshot(_SPEC))
+    with TemporaryDirectory() as scratch:
+        by_hand = _by_hand(Path(scratch))
+    yield Figure("An empty trial", ours, by_hand, "s", "with a Vagrant snapshot", 0.1)
 
 
-def _ours(snapshot: LabSnapshot) -> tuple[float, float]:
+def _ours(snapshot: LabSnapshot) -> float:
     def empty_trial() -> None:
         with snapshot.restore() as cluster:
             cluster.node().must("true")
-            _read_pod(cluster)
+            cluster.api.get(PODS.path("kube-system", POD))
 
-    with stage(f"{TRIALS} empty trials"):
-        trial = seconds_each(empty_trial, TRIALS)
-    with snapshot.restore() as cluster:
-        _read_pod(cluster)
-        return trial, seconds_each(lambda: _read_pod(cluster), READS)
+    with stage(f"{_TRIALS} empty trials"):
+        return seconds_each(empty_trial, _TRIALS)
 
 
-def _read_pod(cluster: Cluster) -> None:
-    cluster.api.get(PODS.path("kube-system", POD))
-
-
-def _by_hand(scratch: Path) -> dict[str, float]:
+def _by_hand(scratch: Path) -> float:
     accelerator = choose_accelerator(_SPEC.accelerator, media_for(_SPEC.machines))
     box = built_box(_SPEC.os, _SPEC.kubernetes, kernel_command_line(accelerator, ()))
     settings = {
@@ -75,13 +52,13 @@ def _by_hand(scratch: Path) -> dict[str, float]:
         "KUBEFAULT_KUBERNETES": _SPEC.kubernetes,
         "VAGRANT_DOTFILE_PATH": str(scratch / "by-hand"),
     }
-    times = scratch / "times.json"
-    baseline = [sys.executable, "-m", "benchmark.by_hand", str(times)]
+    seconds = scratch / "seconds"
+    baseline = [sys.executable, "-m", "benchmark.by_hand", str(seconds)]
     with stage("the same by hand"), chdir(Path(__file__).parents[1]):
         subprocess.run(
             ["bash", "tools/with-libvirt.sh", *baseline],
             env=os.environ | settings,
             check=True,
-            timeout=3600,
+            timeout=1800,
         )
-    return dict(json.loads(times.read_text()))
+    return float(seconds.read_text())

@@ -1,7 +1,7 @@
 """The baseline: python-vagrant, libvirt and testinfra, with kubectl over SSH.
 
 Run beside a libvirtd as `python -m benchmark.by_hand FILE`, with lab/Vagrantfile's settings in the
-environment. It writes its times to the file.
+environment. It writes the seconds of one trial to the file.
 """
 
 import json
@@ -15,7 +15,7 @@ import vagrant
 
 from benchmark.figures import seconds_each
 
-TRIALS = READS = 10
+_TRIALS = 3
 POD = "etcd-node1"
 
 
@@ -37,12 +37,9 @@ class HandMadeLab:
         self._log_in()
         self._use()
 
-    def read_pod(self) -> None:
-        json.loads(self._host.check_output(f"kubectl get pod -n kube-system {POD} -o json"))
-
     def _use(self) -> None:
         self._host.check_output("true")
-        self.read_pod()
+        json.loads(self._host.check_output(f"kubectl get pod -n kube-system {POD} -o json"))
 
     def _log_in(self) -> None:
         # Not through `get_host`, whose cached connection would be dead after a restore.
@@ -52,17 +49,15 @@ class HandMadeLab:
         self._host = testinfra.host.Host(backend)
 
 
-def measure(lab: HandMadeLab) -> dict[str, float]:
+def measure(lab: HandMadeLab) -> float:
     try:
-        times = {"provisioning": seconds_each(lab.provision)}
+        lab.provision()
         lab.vagrant.snapshot_save("ready")
-        times["trial"] = seconds_each(lab.trial_from_snapshot, TRIALS)
-        times["read"] = seconds_each(lab.read_pod, READS)
-        return times
+        return seconds_each(lab.trial_from_snapshot, _TRIALS)
     finally:
         lab.vagrant.destroy()
 
 
 if __name__ == "__main__":
     with NamedTemporaryFile() as config:
-        Path(sys.argv[1]).write_text(json.dumps(measure(HandMadeLab(Path(config.name)))))
+        Path(sys.argv[1]).write_text(str(measure(HandMadeLab(Path(config.name)))))

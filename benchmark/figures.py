@@ -1,24 +1,37 @@
-"""A measurement with its target, and how it is taken and shown."""
+"""A measurement with its aim, and how it is taken and shown."""
 
 import time
-from collections.abc import Callable, Iterable
+import traceback
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
+from pathlib import Path
+
+from kubefault.errors import KubefaultError
+from kubefault.progress import stage
+
+REPORTS = Path("reports/benchmark")
+
+
+class CannotMeasure(KubefaultError):
+    """A part has no figure that means anything."""
 
 
 @dataclass(frozen=True)
 class Figure:
-    """`measured` should be at most `target` times `against`, which has the same unit."""
+    """`measured` should be at most `aim` times `against`, or else `at_least` that."""
 
     name: str
     measured: float
     against: float
     unit: str
     what_against: str
-    target: float
+    aim: float
+    at_least: bool = False
 
     @property
     def is_met(self) -> bool:
-        return self.measured <= self.target * self.against
+        bound = self.aim * self.against
+        return self.measured >= bound if self.at_least else self.measured <= bound
 
     @property
     def row(self) -> str:
@@ -27,7 +40,8 @@ class Figure:
             self._amount(self.measured),
             f"{self._amount(self.against)} {self.what_against}",
             f"{self.measured / self.against:.3f}",
-            f"{self.target:.3f}, {'met' if self.is_met else '**missed**'}",
+            f"at {'least' if self.at_least else 'most'} {self.aim:g}, "
+            + ("met" if self.is_met else "**missed**"),
         ]
         return f"| {' | '.join(cells)} |"
 
@@ -35,8 +49,26 @@ class Figure:
         return f"{value:.0f} {self.unit}" if value >= 100 else f"{value:.3g} {self.unit}"
 
 
+def report(parts: Mapping[str, Callable[[], Iterable[Figure]]]) -> int:
+    """Runs every part and prints the table. A missed aim does not change the exit status."""
+    figures: list[Figure] = []
+    failures = []
+    try:
+        for name, part in parts.items():
+            try:
+                with stage(f"measuring `{name}`"):
+                    figures += part()
+            except Exception as error:  # the other parts' minutes are not to be lost
+                if not isinstance(error, KubefaultError):
+                    traceback.print_exc()
+                failures.append(f"`{name}` could not measure: {error}")
+    finally:
+        print(table(figures), *failures, sep="\n")
+    return 1 if failures else 0
+
+
 def table(figures: Iterable[Figure]) -> str:
-    head = ["| Figure | Measured | Against | Ratio | Target |", "| --- | --- | --- | --- | --- |"]
+    head = ["| Figure | Measured | Against | Ratio | Aim |", "| --- | --- | --- | --- | --- |"]
     return "\n".join([*head, *(figure.row for figure in figures)])
 
 

@@ -10,7 +10,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmark.figures import Figure
-from benchmark.memory import megabytes
 from kubefault.judge.history import History, Json, ObjectSeen, ProcessesSeen, WatchState, Window
 from kubefault.judge.inquiry import Inquiry
 from kubefault.record.processes import parse_processes
@@ -60,12 +59,16 @@ def _megabytes_of_samples() -> float:
         _Pods().update(history, at=0)
         inquiry = _inquiry(history, {"same_containers": _ALL_PODS})
         output = "".join(map(_process_line, range(_PODS * _PROCESSES_A_POD)))
-        before = megabytes(Path("/proc/self/status"), "VmRSS")
+        before = _resident_megabytes()
         for at in range(1, _SAMPLES + 1):
             history.add(ProcessesSeen(at=at, node="node1", processes=parse_processes(output, {})))
         finding = inquiry.finding(_SAMPLES)
         assert finding.verdict == "held", finding
-        return megabytes(Path("/proc/self/status"), "VmRSS") - before
+        return _resident_megabytes() - before
+
+
+def _resident_megabytes() -> float:
+    return int(Path("/proc/self/status").read_text().partition("VmRSS:")[2].split()[0]) / 1024
 
 
 class _Pods:

@@ -7,13 +7,14 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmark.figures import Figure
+from benchmark.figures import REPORTS, CannotMeasure, Figure
 from kubefault.cli import main
 from kubefault.report.stored import StoredTest, load_run
 
-_REPORTS = Path("reports/benchmark")
-_MOMENTS = 20
-_DEADLINE_SECONDS = 3 * 3600
+_MOMENTS = 4
+# A plan that has begun is finished, and under emulation the first takes longer than this.
+_EXPLORE_BUDGET = "60s"
+_DEADLINE_SECONDS = 1800
 # A failed test is a finding, and 125 a moment that was never reached.
 _RAN_TO_ITS_END = (0, 1, 125)
 
@@ -24,19 +25,19 @@ def figures() -> Iterator[Figure]:
         # This also builds the lab, so that neither side pays for that.
         _kubefault("sweep", "pod", "--process=runtime", f"--most={_MOMENTS}", f"--out={file}")
         started = time.monotonic()
-        command = [sys.executable, "-m", "pytest", str(file), f"--lab-reports={_REPORTS}"]
+        command = [sys.executable, "-m", "pytest", str(file), f"--lab-reports={REPORTS}"]
         status = subprocess.run(command, timeout=_DEADLINE_SECONDS, check=False).returncode
         seconds = time.monotonic() - started
     if status not in _RAN_TO_ITS_END:
-        sys.exit(f"the sweep exited with {status}, so its time says nothing")
-    swept = trials_an_hour(load_run(_REPORTS / "latest"), seconds)
+        raise CannotMeasure(f"the sweep exited with {status}, so its time says nothing")
+    swept = trials_an_hour(load_run(REPORTS / "latest"), seconds)
 
     started = time.monotonic()
-    _kubefault("explore", "--seed=1", f"--budget={seconds:.0f}s")
-    explored = trials_an_hour(load_run(_REPORTS / "latest"), time.monotonic() - started)
+    _kubefault("explore", "--seed=1", f"--budget={_EXPLORE_BUDGET}")
+    explored = trials_an_hour(load_run(REPORTS / "latest"), time.monotonic() - started)
     if not (swept and explored):
-        sys.exit("one side made no trial in which a fault landed, so there is nothing to compare")
-    yield Figure("Trials an hour: explore", explored, swept, "trials", "in a sweep", 1 / 2)
+        raise CannotMeasure("one side made no trial in which every fault landed")
+    yield Figure("A sweep in an hour", swept, explored, "trials", "by explore", 2, at_least=True)
 
 
 def trials_an_hour(tests: Sequence[StoredTest], seconds: float) -> float:
@@ -46,5 +47,5 @@ def trials_an_hour(tests: Sequence[StoredTest], seconds: float) -> float:
 
 
 def _kubefault(*arguments: str) -> None:
-    if status := main([*arguments, f"--reports={_REPORTS}"]):
-        sys.exit(f"kubefault {arguments[0]} exited with {status}")
+    if status := main([*arguments, f"--reports={REPORTS}"]):
+        raise CannotMeasure(f"kubefault {arguments[0]} exited with {status}")
