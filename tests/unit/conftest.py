@@ -71,6 +71,7 @@ def project(pytester, monkeypatch):
     monkeypatch.setattr(snapshot, "exact_version", refuse)
     monkeypatch.setattr(snapshot, "ensure_guest_can_fetch", refuse)
     monkeypatch.delenv("PYTEST_ADDOPTS", raising=False)
+    monkeypatch.delenv("CI", raising=False)
     return pytester
 
 

@@ -4,7 +4,9 @@
 `heads` if the lab's next coin says so, and `toss-if NAME` does if that file exists too.
 """
 
+import json
 import math
+import secrets
 import time
 from itertools import cycle
 from pathlib import Path
@@ -13,6 +15,7 @@ from types import SimpleNamespace
 from fake_api import FakeApi
 
 from kubefault.errors import LabError
+from kubefault.host.cache import cached
 from kubefault.lab.spec import LabSpec
 from kubefault.node.channel import Completed
 from kubefault.node.node import Node
@@ -24,7 +27,7 @@ class FakeLab:
     """What all snapshots of one lab share. The restores whose numbers are `doomed` fail."""
 
     def __init__(self, coins="T", doomed=()):
-        self.coins, self.doomed = cycle(coins), doomed
+        self.coins, self.doomed, self.build = cycle(coins), doomed, "first"
         self.clusters, self.later_snapshots = [], []
         self.snapshot = FakeSnapshot(self, {})
 
@@ -32,8 +35,8 @@ class FakeLab:
 class FakeSnapshot:
     spec, setup = LabSpec(), ()
 
-    def __init__(self, lab, files):
-        self._lab, self._files = lab, files
+    def __init__(self, lab, files, entry=None):
+        self._lab, self._files, self._entry = lab, files, entry
         self.is_discarded = False
 
     def restore(self):
@@ -47,11 +50,29 @@ class FakeSnapshot:
     def _cluster(self):
         return FakeCluster(self._lab, dict(self._files))
 
-    def after(self, work):
-        with self.restore() as cluster:
-            work(cluster)
-        self._lab.later_snapshots.append(later := FakeSnapshot(self._lab, cluster.files))
+    @property
+    def snapshot(self):
+        return self._entry or cached("lab", [self._lab.build], lambda _: None)
+
+    def after(self, work, name=None):
+        """One with a name is in the cache."""
+
+        def build(folder=None):
+            with self.restore() as cluster:
+                work(cluster)
+            if folder:
+                (folder / "files").write_text(json.dumps(cluster.files))
+            return cluster.files
+
+        if name:
+            later = self.as_in(cached(name, [secrets.token_hex(8)], build))
+        else:
+            later = FakeSnapshot(self._lab, build())
+        self._lab.later_snapshots.append(later)
         return later
+
+    def as_in(self, entry):
+        return FakeSnapshot(self._lab, json.loads((entry / "files").read_text()), entry)
 
     def discard(self):
         self.is_discarded = True

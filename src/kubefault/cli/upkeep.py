@@ -12,6 +12,7 @@ from kubefault.host.cache import cache_root
 from kubefault.host.resources import GB
 from kubefault.providers.kept import kept_labs
 from kubefault.report.run_folder import runs_before
+from kubefault.run.kept_setups import is_kept_set_up
 
 _DAY = 24 * 3600
 
@@ -25,7 +26,7 @@ def gc_options(parser: ArgumentParser) -> None:
 
 
 def gc(options: Namespace) -> None:
-    """show the cache, and free what has not been used lately, and old runs"""
+    """show the cache, and free what has not been used lately, saved set-ups, and old runs"""
     if not options.older_than >= 0:
         raise InvalidInput("--older-than is a number of days, 0 or more")
     reports = chosen_reports(options)
@@ -49,7 +50,7 @@ def _sweep_cache(cutoff: float, dry_run: bool) -> int:
     freed = 0
     for entry in eviction.entries():
         size = _size(entry)
-        if eviction.last_use(entry) >= cutoff:
+        if eviction.last_use(entry) >= cutoff and not is_kept_set_up(entry):
             state = "recent"
         elif entry in keys:
             state = "in use"

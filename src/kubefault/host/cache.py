@@ -54,9 +54,25 @@ def cached(
     return entry
 
 
+def claim(entry: Path) -> bool:
+    """Whether it is there and whole. If so, it is in use from now on."""
+    lock = acquire(entry.name, f"to let go of {entry.name}")
+    try:
+        if is_whole := entry.exists() and not _damage(entry):
+            _mark_in_use(entry)
+        return is_whole
+    finally:
+        lock.release()
+
+
+def release(entry: Path) -> None:
+    """This process no longer uses it."""
+    os.close(_seals_in_use.pop(entry))
+
+
 def discard(entry: Path) -> None:
     """For an entry whose name no other run can know."""
-    os.close(_seals_in_use.pop(entry))
+    release(entry)
     seal_of(entry).unlink()
     shutil.rmtree(entry)
     Path(f"{entry}.lock").unlink(missing_ok=True)

@@ -94,7 +94,7 @@ class LabSnapshot:
             raise
         return cluster
 
-    def after(self, work: Callable[[Cluster], None]) -> Self:
+    def after(self, work: Callable[[Cluster], None], name: str = "steps") -> Self:
         """This lab as `work` leaves it. It is the caller's to `discard`."""
 
         def prepare(fleet: Fleet) -> None:
@@ -103,9 +103,13 @@ class LabSnapshot:
             with closing(cluster.api):
                 work(cluster)
 
-        later = copy(self)
         unique = [secrets.token_hex(8)]
-        later.snapshot = self.provider.snapshot("steps", unique, prepare, parent=self.snapshot)
+        return self.as_in(self.provider.snapshot(name, unique, prepare, parent=self.snapshot))
+
+    def as_in(self, snapshot: Path) -> Self:
+        """This lab in a snapshot that `after` has made of it."""
+        later = copy(self)
+        later.snapshot = snapshot
         return later
 
     def discard(self) -> None:

@@ -42,6 +42,9 @@ def add_options(parser: pytest.Parser) -> None:
         help="go on with the latest run, or this one, without the tests that have a verdict there",
     )
     group.addoption(
+        "--lab-fresh", action="store_true", help="neither use nor keep a set-up from run to run"
+    )
+    group.addoption(
         "--lab-keep", action="store_true", help="stop at a failed test, and leave its lab running"
     )
 

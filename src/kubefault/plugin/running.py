@@ -1,5 +1,6 @@
 """What YAML and Python tests share: their labs, and what pytest adds to the runner."""
 
+import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
@@ -16,6 +17,7 @@ from kubefault.plugin.resuming import has_verdict
 from kubefault.plugin.sources import address_of, name_of
 from kubefault.run.checkpoints import Checkpoints
 from kubefault.run.fingerprints import Fingerprints
+from kubefault.run.kept_setups import MOST_KEPT, KeptSetUp, prune_set_ups, set_up_to_keep
 from kubefault.run.plan import Checkpoint, Plan
 from kubefault.run.results import AttemptResult, Item
 from kubefault.run.runner import Attempts, Job, Runner
@@ -84,14 +86,26 @@ class LabTest:
 
     def run_and_judge(self, new_play: Callable[[], Play] | None = None) -> AttemptResult:
         pairs = self._config.getoption("lab_confirm")
-        result = self.attempts.conclude(
-            pairs, new_play=new_play, worth_holding=self._is_worth_holding, start=self._start()
-        )
-        if result["attempt"] > 1:
-            self._checkpoints.close()  # its snapshot may be what failed
-        self._checkpoints.learn_from(
-            self.attempts.job.plan.steps, self.attempts.current.first.history
-        )
+        checkpoints, start = self._checkpoints, self._start()
+        set_up = None if start else self._set_up_to_keep()
+        is_suspect = False
+        try:
+            result = self.attempts.conclude(
+                pairs,
+                new_play=new_play,
+                worth_holding=self._is_worth_holding,
+                start=start,
+                set_up=set_up,
+            )
+            if result["attempt"] > 1:
+                checkpoints.close()  # its snapshot may be what failed
+            if not (set_up and set_up.is_in_use):  # or the next test would save it again
+                steps = self.attempts.job.plan.steps
+                checkpoints.learn_from(steps, self.attempts.current.first.history)
+            is_suspect = _may_be_the_snapshots_doing(result)
+        finally:
+            if set_up:
+                set_up.release(forget=is_suspect)
         if self.attempts.current.is_held and self._config.getoption("lab_keep"):
             result["kept"] = self.attempts.current.first.trial.cluster.keep().directions
         return result
@@ -123,6 +137,7 @@ class LabTest:
         stash = self._config.stash
         if CHECKPOINTS not in stash:
             stash[CHECKPOINTS] = Checkpoints(stash[_RUNNER].snapshot_of)
+            prune_set_ups()
         return stash[CHECKPOINTS]
 
     def _start(self) -> Checkpoint | None:
@@ -135,6 +150,18 @@ class LabTest:
         )
         spec = job.identity.spec
         return shared_start(self._checkpoints, job.plan, spec, self._following(spec), workers or 1)
+
+    def _set_up_to_keep(self) -> KeptSetUp | None:
+        """Only for a person who is working on a few tests, and whose violations are confirmed."""
+        option, job = self._config.getoption, self.attempts.job
+        if option("lab_fresh") or option("lab_keep") or option("usepdb", False):
+            return None
+        if option("lab_repeat") > 1 or not option("lab_confirm") or os.environ.get("CI"):
+            return None
+        tests = (item for item in self._item.session.items if LAB_TEST in item.stash)
+        if sum(not item.get_closest_marker("skip") for item in tests) > MOST_KEPT:
+            return None
+        return set_up_to_keep(job.plan, job.identity.spec)
 
     def _following(self, spec: LabSpec) -> Iterator[Plan]:
         items = self._item.session.items
@@ -159,6 +186,12 @@ class LabTest:
     def _is_worth_holding(self, at_best: Judgement) -> bool:
         is_debugging = self._config.getoption("lab_keep") or self._config.getoption("usepdb", False)
         return bool(is_debugging) and not at_best.is_green
+
+
+def _may_be_the_snapshots_doing(result: AttemptResult) -> bool:
+    """A lab that was lost, or a violation that its control shared or no fresh run confirmed."""
+    is_unexplained = result["verdict"] == "inconclusive" and "violated" in result["checks"].values()
+    return is_unexplained or result["attempt"] > 1
 
 
 def fail_unless_passed(result: AttemptResult) -> None:

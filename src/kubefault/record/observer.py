@@ -191,6 +191,19 @@ class Observer:
         return self._journals[name]
 
 
+def recorders_for(leaf: BaseCondition) -> set[str]:
+    """A name for each that `Observer.watch` starts, beyond those that always run."""
+    names = {named.kind} if (named := selection_of(leaf)) else set()
+    match leaf:
+        case conditions.Journal() | Restarts():
+            names.add(f"journal {leaf.node} {leaf.unit}")
+        case Logs():
+            names.add(f"logs {leaf.folders}")
+        case Probe(place=PodPath(volume=str())):
+            names.update(VOLUME_KINDS)
+    return names.difference(ALWAYS_WATCHED)
+
+
 def _at_once(jobs: Sequence[Callable[[], object]]) -> None:
     with ThreadPoolExecutor(len(jobs) or 1) as pool:
         for job in list(map(pool.submit, jobs)):

@@ -4,9 +4,10 @@ import shutil
 import time
 from collections.abc import Callable, Collection
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
+from kubefault.errors import KubefaultError
 from kubefault.judge.blame import Pair, counts_of
 from kubefault.judge.history import (
     Checked,
@@ -18,14 +19,20 @@ from kubefault.judge.history import (
 from kubefault.judge.proofs import has_armed_trap, violated_checks
 from kubefault.judge.second_shims import second_shim_before_any_fault
 from kubefault.judge.verdict import Judgement, at_best, judge, needs_control, suspects
+from kubefault.lab.cluster import Cluster
 from kubefault.progress import log
 from kubefault.record.secrets.places import note_secrets
 from kubefault.run.control import Control, as_far_as_needed
+from kubefault.run.kept_setups import KeptSetUp
 from kubefault.run.plan import Checkpoint, Plan
 from kubefault.run.take import Play, Replay, StopsBefore, Take, advance
 from kubefault.run.trial import Trial
 from kubefault.scenario.implicit_steps import AssertStep, is_pause
 from kubefault.scenario.steps import BaseStep, CheckStep, FaultStep
+
+
+class _NothingToSave(Exception):
+    """The set-up failed or was quick, so its trial has run to the end."""
 
 
 class Attempt:
@@ -65,6 +72,22 @@ class Attempt:
         self._play = play or self._play
         self.first.play(self._play)
 
+    def run_from(self, set_up: KeptSetUp) -> None:
+        """The planned steps, from a set-up that an earlier run has saved, or else saving it."""
+        try:
+            lab = self._first_start().snapshot
+            saved = set_up.find(lab) or set_up.save(lab, partial(self._set_up_on, set_up))
+        except _NothingToSave:
+            return
+        except KubefaultError as error:
+            if self.first.has_begun:
+                raise
+            log.info("going on without a saved set-up: %s", str(error).partition("\n")[0])
+        else:
+            self._first_start = cache(lambda: saved)
+            self._replace_the_first(Take(self._first_start, self._plan, self.folder))
+        self.run()
+
     def screen(self) -> Judgement:
         """The planned steps, up to a violation that no known bug declares, and no control."""
         declared = {name for bug in self._plan.known_bugs for name in bug.checks}
@@ -100,6 +123,31 @@ class Attempt:
             self._is_closed = True
             secrets: list[Json] = [secret for take in self._takes for secret in take.secrets]
             note_secrets(self.folder, secrets)
+
+    def _set_up_on(self, set_up: KeptSetUp, cluster: Cluster) -> Take:
+        """This is the first trial unless it stops to be saved, so no step is taken twice."""
+        plan = replace(self._plan, foreseen=self._plan.conditions)
+        take = Take(self._start, plan, self.folder, restore=lambda _: cluster)
+        self._replace_the_first(take)
+        try:
+            take.play(self._play, lambda take, _: set_up.is_due(take))
+            if not take.was_stopped:
+                take.go_on_to(Trial.record_signatures, Trial.take_stock, Trial.finish)
+                raise _NothingToSave
+            log.info("saving the node after step %d, for the next run too", len(take.asked))
+            take.trial.suspend(plan.conditions)
+            return take
+        finally:
+            if take.was_stopped:
+                take.trial.observer.stop()
+                take.history.stop_writing()
+                self._replace_the_first(Take(self._start, self._plan, self.folder))
+            else:
+                take.close()
+
+    def _replace_the_first(self, take: Take) -> None:
+        (self.folder / "history.jsonl").write_bytes(b"")
+        self.first = self.take = self._takes[0] = take
 
     def _blame(self, further_pairs: int) -> Judgement:
         history = self.first.history

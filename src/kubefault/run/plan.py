@@ -44,6 +44,8 @@ class Checkpoint:
     past: Sequence[Entry] = ()
     watched: Sequence[BaseCondition] = ()
     secrets: Sequence[Json] = ()
+    saved: float | None = None
+    """When, by the wall clock, if it is kept from run to run."""
 
     def leads_to(self, plan: Plan) -> bool:
         has_watched_enough = all(leaf in self.watched for leaf in plan.conditions)

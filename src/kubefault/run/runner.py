@@ -14,6 +14,7 @@ from kubefault.lab.spec import LabSpec
 from kubefault.progress import log
 from kubefault.run.attempt import Attempt
 from kubefault.run.folders import new_test_folder
+from kubefault.run.kept_setups import KeptSetUp
 from kubefault.run.plan import Checkpoint, Plan
 from kubefault.run.results import AttemptResult, Identity, result_of
 from kubefault.run.setup_inputs import keep_inputs
@@ -89,16 +90,21 @@ class Attempts:
         new_play: Callable[[], Play] | None = None,
         worth_holding: Callable[[Judgement], bool] = lambda _: False,
         start: Checkpoint | None = None,
+        set_up: KeptSetUp | None = None,
     ) -> AttemptResult:
         """With its controls. Each attempt has a play of its own, or else the planned steps.
 
-        Only the first attempt's trial and control go on from `start`, which must precede any cause.
+        Only the first attempt's trial and control go on from `start` or `set_up`, which must
+        precede any cause.
         """
         if start:
             self._begin(start)
 
         def whole(attempt: Attempt) -> Judgement:
-            attempt.run(new_play() if new_play else None)
+            if set_up and not self.results:
+                attempt.run_from(set_up)
+            else:
+                attempt.run(new_play() if new_play else None)
             return attempt.conclude(further_pairs, worth_holding)
 
         return self._judged_by(whole)

@@ -3,13 +3,15 @@
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
 from kubefault.errors import KubefaultError, LabError, StepFailed
+from kubefault.judge.conditions import BaseCondition
 from kubefault.judge.history import Began, Checked, Entry, History, Json, Trouble
 from kubefault.lab.cluster import Cluster
+from kubefault.lab.snapshot import LabSnapshot
 from kubefault.node.channel import Completed
 from kubefault.progress import chore
 from kubefault.run.control import Control
@@ -99,6 +101,10 @@ class Take:
         return self._trial.steps if self._trial else []
 
     @property
+    def results(self) -> list[Completed]:
+        return self._trial.results if self._trial else []
+
+    @property
     def secrets(self) -> list[Json]:
         return [*self._start().secrets, *self._trial.observer.secrets] if self._trial else []
 
@@ -141,7 +147,7 @@ class Take:
 
     def go_on_to(self, *phases: Callable[[Trial], None]) -> None:
         for phase in phases:
-            if self._trial is not None and not self.lost_its_lab:
+            if self._trial is not None and not (self.lost_its_lab or self._is_closed):
                 phase(self._trial)
 
     def record_trouble(self, error: KubefaultError) -> None:
@@ -217,8 +223,17 @@ def advance(start: Checkpoint, plan: Plan, run: Callable[[Take], None]) -> Check
                 take.trial.observer.stop()
 
     snapshot = start.snapshot.after(take_steps)
-    trial = takes[-1].trial
-    past = [entry for entry in trial.history.of(Entry) if not isinstance(entry, Began)]
-    return Checkpoint(
-        snapshot, trial.steps, trial.results, past, plan.conditions, takes[-1].secrets
-    )
+    take = takes[-1]
+    saved = checkpoint_of(snapshot, take.history, take.steps, take.results, plan.conditions)
+    return replace(saved, secrets=take.secrets)
+
+
+def checkpoint_of(
+    snapshot: LabSnapshot,
+    history: History,
+    steps: Sequence[BaseStep],
+    results: Sequence[Completed],
+    watched: Sequence[BaseCondition],
+) -> Checkpoint:
+    past = [entry for entry in history.of(Entry) if not isinstance(entry, Began)]
+    return Checkpoint(snapshot, steps, results, past, watched)

@@ -32,7 +32,6 @@ from kubefault.lab.cluster import Cluster
 from kubefault.lab.evidence import gather_logs
 from kubefault.lab.installs import Installs
 from kubefault.lab.readiness import wait_for_api_server
-from kubefault.lab.snapshot import LabSnapshot
 from kubefault.lab.speed import slowness_of
 from kubefault.node.channel import Completed
 from kubefault.progress import chore, log, still_going
@@ -74,7 +73,7 @@ class Trial:
         self.cluster, self.history, self._planned = cluster, history, plan.steps
         self.steps, self.results = list(start.steps), list(start.results)
         try:
-            self._begin(start.snapshot)
+            self._begin(start)
             self._observe(plan)
             if self.steps:
                 self._resume()
@@ -185,7 +184,9 @@ class Trial:
                 return LeftBehind(at=census.at, found=[], error="")
         return None
 
-    def _begin(self, snapshot: LabSnapshot) -> None:
+    def _begin(self, start: Checkpoint) -> None:
+        snapshot = start.snapshot
+        caveats = [text for step in snapshot.spec.steps for text in step.caveats]
         self._lab = snapshot.describe(self.cluster)
         self._slowness = slowness_of(self.cluster.node())
         self.history.add(
@@ -196,7 +197,7 @@ class Trial:
                 settings=snapshot.spec.departures,
                 setup=snapshot.setup,
                 setup_library=snapshot.spec.parts.library if snapshot.setup else "",
-                caveats=[text for step in snapshot.spec.steps for text in step.caveats],
+                caveats=[*caveats, *_pause_in(start)],
                 slowness=self._slowness,
             )
         )
@@ -353,6 +354,15 @@ class Trial:
                 f"it came true after its {step.seconds:g} s but within {allowed:g} s, "
                 f"on a guest that is {self._slowness:g} times as slow as usual"
             )
+
+
+def _pause_in(start: Checkpoint) -> Iterator[str]:
+    if start.saved is not None:
+        yield (
+            f"The node was saved after step {len(start.steps)}, and restored "
+            f"{time.time() - start.saved:.0f} s later. Its clock jumped by that pause, "
+            "which the times of this test leave out."
+        )
 
 
 def _role_of(step: BaseStep) -> Literal["cause", "stand-in"] | None:

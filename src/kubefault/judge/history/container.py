@@ -62,6 +62,11 @@ class History:
                 with self._file.open("a", encoding="utf-8") as lines:
                     lines.writelines(entry.model_dump_json() + "\n" for entry in entries)
 
+    def stop_writing(self) -> None:
+        """Its file is to be another history's, and a recorder may yet deliver something."""
+        with self._writing:
+            self._file = None
+
     def of(self, *kinds: type[E]) -> list[E]:
         """The entries of these kinds, oldest first."""
         with self._writing:
