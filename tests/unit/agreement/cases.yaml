@@ -10,13 +10,15 @@
 #   logged: [...]     the kubelet's new lines
 #   started: [a, a]   systemd's lines about a start of the kubelet, by the ID of the run
 #   printed: {web: [...]}   a pod's new lines; with none, it has an empty log
-#   files: {PATH: text}, mounts: [PATH]   in a path, @web is that pod's folder; null removes a file
+#   files: {PATH: text}, mounts: [PATH]   in a path, @web is that pod's folder; null removes a file.
+#                     At the end of a path, @web is its UID
 #   units: {NAME: state}, metrics: {SOURCE: text}
 #   left_by: [old]    pods whose directory is still there
 #   sent: .x          each second's requests of the client `shop` from now on: answered, and failed
 #   trap: set         the trap `kill` is set, or has struck
 #   down: [...]       api, kubelet (renews no lease), node (no journal, no list of processes), client
 #   node2: {...}      with `nodes: 2` or 3: that node's own running, logged, left_by and down
+# `from` is the pod in whose network the client runs.
 # `later` is an entry for the time after the window.
 # `type` is the field's type by the API's schema. A script can read the second from $MOMENT,
 # and its node from $ASKED.
@@ -222,7 +224,32 @@ with no containers before, there is nothing to compare:
   before: {pod/web: {}, running: []}
   answer: unknown
 a directory is left: {eventually: {leftovers: none}, before: *web, after: [{left_by: [old]}], answer: violated}
-nothing is left: {eventually: {leftovers: none}, before: *web, answer: held}
+nothing is left: {eventually: &clean {leftovers: none}, before: *web, answer: held}
+a staged volume that a pod awaits:
+  eventually: *clean
+  before: &claimed
+    pod/web: {spec: {volumes: [{name: tmp}, {name: data, persistentVolumeClaim: {claimName: web-data}}]}}
+    persistentvolumeclaim/web-data: {spec: {volumeName: pvc-1}}
+    persistentvolume/pvc-1: {spec: {csi: {volumeHandle: handle}}}
+    mounts: [&staged /var/lib/kubelet/plugins/kubernetes.io/csi/lab/c2a116aa910d147bd5bdacc2f1cc4430148955f450654ed756e9c93de1b1e1d2/globalmount]
+  answer: held
+staged by its name: {eventually: *clean, before: *claimed, after: [{mounts: [/var/lib/kubelet/plugins/kubernetes.io/csi/pv/pvc-1/globalmount]}], answer: held}
+staged for an ephemeral claim: {eventually: *clean, before: *claimed, after: [{pod/web: {spec: {volumes: [{name: data, ephemeral: {volumeClaimTemplate: {}}}]}}}], answer: held}
+a claim excuses no other volume: {eventually: *clean, before: *claimed, after: [{mounts: [/var/lib/kubelet/plugins/kubernetes.io/csi/pv/pvc-2/globalmount]}], answer: violated}
+nor any other leftover: {eventually: *clean, before: *claimed, after: [{left_by: [old]}], answer: violated}
+staged for a pod that is gone: {eventually: *clean, before: *claimed, after: [{pod/web: null}], answer: violated}
+staged for a pod that has finished: {eventually: *clean, before: *claimed, after: [{pod/web: {status: {phase: Succeeded}}}], answer: violated}
+staged for a pod that is being deleted: {eventually: *clean, before: *claimed, after: [{pod/web: {metadata: {deletionTimestamp: now}}, running: []}], answer: violated}
+staged on another node than the pod's: {nodes: 2, eventually: *clean, before: *claimed, after: [{node2: {mounts: [*staged]}}], answer: violated}
+a staged block volume that a pod awaits: {eventually: *clean, before: *claimed, after: &block [{mounts: [&staged-block /var/lib/kubelet/plugins/kubernetes.io/csi/volumeDevices/staging/pvc-1/device]}], answer: held}
+one that no pod claims: {eventually: *clean, before: *web, after: *block, answer: violated}
+a block volume that is mapped for a pod:
+  eventually: *clean
+  before: *web
+  after: [{mounts: [*staged-block, /var/lib/kubelet/plugins/kubernetes.io/csi/volumeDevices/publish/pvc-1/@web, /var/lib/kubelet/plugins/kubernetes.io/csi/volumeDevices/pvc-1/dev/@web]}]
+  answer: held
+published for a pod that is gone: {eventually: *clean, before: *web, after: [{mounts: [/var/lib/kubelet/plugins/kubernetes.io/csi/volumeDevices/publish/pvc-1/@old]}], answer: violated}
+mapped for a pod that is gone: {eventually: *clean, before: *web, after: [{mounts: [/var/lib/kubelet/plugins/kubernetes.io/csi/volumeDevices/pvc-1/dev/@old]}], answer: violated}
 
 # The node's word
 an unharmed pod is ready: {eventually: &web-ready {object: web, field: *ready, is: true}, before: *web, answer: held}
@@ -710,6 +737,34 @@ the time for which a client was held up is no outage:
   before: *steady
   after: [{sent: .x}, *mute, {}, {}, {}, *steady, {}]
   answer: unknown
+a wait for requests ends with an answer: {eventually: &lenient {requests: shop, failed: 50}, before: *steady, after: [*out, {}, *steady, {}], answer: held}
+a wait for requests that gets none: {eventually: *lenient, before: *steady, after: [*out, {}, {}], answer: unknown}
+an answer from before the wait began: {eventually: *lenient, before: *steady, after: [{sent: .x}, *out, {}], answer: unknown}
+an answer after the wait has ended: {eventually: *lenient, before: *steady, after: [*out, {}, {}], later: *steady, answer: unknown}
+no answer is not stable either: {eventually: *lenient, stable_for: 1s, before: *steady, after: [*out, {}, {}, {}], answer: unknown}
+too many fail before any answer: {eventually: {requests: shop, failed: 3}, before: *steady, after: [*out, {}, {}], answer: violated}
+a limit that is kept throughout needs no answer: {always: *lenient, before: *steady, after: [*out, {}, {}], answer: held}
+failures of a client whose pod stays: {always: *served, from: web, before: &sender {pod/web: {}, sent: ..}, after: [{}, *out, {}], answer: violated}
+its pod is being deleted:
+  always: *served
+  from: web
+  before: *sender
+  after: &torn-down [{}, &leaves {pod/web: {metadata: {deletionTimestamp: now}}}, *out, {}]
+  answer: unknown
+a teardown is not the failure that was awaited: {eventually: {not: *served}, from: web, before: *sender, after: *torn-down, answer: unknown}
+a client on the node outlives any pod: {always: *served, before: *sender, after: *torn-down, answer: violated}
+its pod has ended: {always: *served, from: web, before: *sender, after: [{}, {pod/web: {status: {phase: Failed}}}, *out, {}], answer: unknown}
+its pod has a successor: {always: *served, from: web, before: *sender, after: [{}, {pod/web: {id: new}}, *out, {}], answer: unknown}
+a later answer shows that its pod had a network: {always: *served, from: web, before: *sender, after: [{}, *leaves, *out, *steady, {}], answer: violated}
+it failed before its pod began to go: {always: *served, from: web, before: *sender, after: [{}, *out, *leaves, {}], answer: violated}
+it failed and its pod went between two looks:
+  always: *served
+  from: web
+  before: *sender
+  after: [{}, {sent: xxxx, pod/web: null}, {}]
+  answer: violated
+  script: unknown
+its pod stays while the API is down: {always: *served, from: web, before: *sender, after: [{}, {down: [api]}, *out, {}], answer: violated}
 
 # Traps
 a trap strikes: {eventually: &struck {struck: kill}, before: &set-trap {trap: set}, after: &strikes [{}, {trap: struck}, {}], answer: held}

@@ -30,7 +30,7 @@ def redirected(script):
 def store_node_files(folder, so_far):
     now = so_far[-1]
     files = {f"root{_spelt_out(path)}": text for path, text in now.files.items()}
-    points = [_spelt_out(point).replace(" ", r"\040") for point in ["/", *now.mounts]]
+    points = ["/", *mount_points(now)]
     files["mountinfo"] = "".join(f"9 1 0:9 /data {p} rw shared:1 - tmpfs x rw\n" for p in points)
     files |= {f"units/{unit}.service": state for unit, state in now.units.items() if state}
     files |= {f"metrics/{source}": text for source, text in now.metrics.items()}
@@ -55,5 +55,10 @@ def store_node_files(folder, so_far):
             (folder / name).write_text(text)
 
 
+def mount_points(moment):
+    return [_spelt_out(point).replace(" ", r"\040") for point in moment.mounts]
+
+
 def _spelt_out(path):
+    path = re.sub(r"(?<=/)@(\w+)$", lambda pod: uid_of(pod[1]), path)
     return re.sub(r"^@(\w+)", lambda pod: f"/var/lib/kubelet/pods/{uid_of(pod[1])}", path)

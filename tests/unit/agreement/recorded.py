@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 from types import SimpleNamespace
 
-from agreement.node_files import CONTAINER, redirected, store_node_files
+from agreement.node_files import CONTAINER, mount_points, redirected, store_node_files
 from agreement.world import KINDS, moments_of, nodes_of, requests_of, uid_of
 from kubefault.judge import history as h
 from kubefault.judge.claims import denial
@@ -15,11 +15,12 @@ from kubefault.judge.conditions import Journal, Logs, ObjectIs, Restarts, ShellC
 from kubefault.judge.probes import Probe
 from kubefault.lab.spec import LabSpec
 from kubefault.node.channel import Completed
+from kubefault.record.census import find_leftovers
 from kubefault.record.probing import Prober
 from kubefault.record.processes import parse_processes
 from kubefault.record.question import as_question
 from kubefault.run.windows import finding_of
-from kubefault.scenario.steps import CheckStep, ShellStep
+from kubefault.scenario.steps import CheckStep, ShellStep, TrafficStep
 
 LAB = dict.fromkeys(["kubernetes", "runtime", "kernel", "os"], "1.32.3") | {"distro": "kubeadm"}
 CAUSE = ShellStep(shell="the_fault", control=False)
@@ -50,7 +51,7 @@ def history_of(case):
         of_nodes = {node: its[at] for node, its in nodes.items()}
         processes = parse_processes("".join(its.processes for its in of_nodes.values()), names)
         entries += _of_the_api(at, moment, was_down, processes)
-        entries += [_census(at, of_nodes), *_of_traffic_and_traps(at, moment)]
+        entries += [_census(at, of_nodes, h.History(entries)), *_of_traffic_and_traps(at, moment)]
         for node, its in of_nodes.items():
             entries += _of_the_node(at, node, its, leaves, names)
         if probes := {leaf.identity: leaf for leaf in leaves if isinstance(leaf, Probe)}:
@@ -64,9 +65,13 @@ def history_of(case):
     # A leftover counts once it has lasted, and its window stays open for that.
     until = 40 if "leftovers" in str(case) else last
     window = h.Window(opened=0, reached=1, until=until, baseline=0, disturbed=0.5)
-    history.add(h.StepBegan(at=0.1, index=0, step=CAUSE.plain(), role="cause"))
-    history.add(h.StepEnded(at=0.5, index=0))
-    for index, check in enumerate(checks, 1):
+    if cause := int("from" in case):
+        client = {"traffic": {"name": "shop", "tcp": "shop:80", "from": case["from"]}}
+        history.add(h.StepBegan(at=0, index=0, step=TrafficStep.model_validate(client).plain()))
+        history.add(h.StepEnded(at=0, index=0))
+    history.add(h.StepBegan(at=0.1, index=cause, step=CAUSE.plain(), role="cause"))
+    history.add(h.StepEnded(at=0.5, index=cause))
+    for index, check in enumerate(checks, cause + 1):
         found = finding_of(check, history, window)
         history.add(
             h.StepBegan(at=index, index=index, step=check.plain()),
@@ -116,11 +121,14 @@ def _of_traffic_and_traps(at, moment):
         yield h.TrapSprung(at=at - 0.2, index=0, name="kill", hit=at - 0.3, held=0, detail="")
 
 
-def _census(at, of_nodes):
+def _census(at, of_nodes, history):
     if any("node" in moment.down for moment in of_nodes.values()):
         return h.CensusTaken(at=at * 12, error="down")
     left = [(node, uid) for node, moment in of_nodes.items() for uid in moment.left_by]
     found = [h.Leftover(kind="directory", node=node, what=uid) for node, uid in left]
+    for node, moment in of_nodes.items():
+        rows = "".join(f"mount\t{p}\nvolume\t0:9 {p}\n" for p in mount_points(moment))
+        found += find_leftovers(node, rows, history) if rows else []
     return h.CensusTaken(at=at * 12, found=found)
 
 

@@ -59,6 +59,8 @@ def _selections_in(script):
     )  # fmt: skip
     selections = {"pod -n default": ("Pod", None), "events -A": ("Event", None)}
     selections["persistentvolumeclaim -n default"] = "PersistentVolumeClaim", None
+    selections["persistentvolumeclaim -A"] = "PersistentVolumeClaim", None
+    selections["pods -A"] = "Pod", None
     selections["persistentvolume"] = "PersistentVolume", None
     for found in _ASKED.finditer(followed.stdout):
         kind, namespace, selector, name = found.groups()

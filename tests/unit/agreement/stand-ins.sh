@@ -10,7 +10,7 @@ echo 'cat "$WORLD/$MOMENT/processes"' >"$WORK/processes.sh"
 ps() { :; }
 pgrep() { :; }
 ctr() { :; }
-findmnt() { :; }
+findmnt() { awk -v columns="$2" '{ print (columns == "TARGET" ? "" : $3 " ") $5 }' "$WORLD/$MOMENT/mountinfo"; }
 boot_id() { echo "$ASKED"; }
 export -f ps pgrep ctr findmnt
 

@@ -61,15 +61,16 @@ class CheckWriter:
                 yield from self._assert(ran, step)
 
     def _wait(self, ran: RanStep, title: str, step: WaitStep, *, follows: bool) -> str:
-        asking = replace(self._windows.asking(ran.index, step.since), follows=follows)
-        condition = self._conditions.define(title, step.wait, asking)
-        return command("await", math.ceil(step.within), condition)
+        asking, seconds = self._windows.asking(ran.index, step.since), math.ceil(step.within)
+        asking = replace(asking, follows=follows, wait=(window_at(ran.index), seconds))
+        return command("await", seconds, self._conditions.define(title, step.wait, asking))
 
     def _check(self, ran: RanStep, step: CheckStep) -> Iterator[str]:
         gaps, seconds = ["allow"] * bool(step.gaps), math.ceil(step.seconds)
         asking = replace(self._windows.asking(ran.index, step.since), allow_gaps=bool(gaps))
+        waiting = replace(asking, wait=(window_at(ran.index), seconds))
         if step.eventually:
-            lasting = replace(asking, manner="always") if step.stable_for else asking
+            lasting = replace(waiting, manner="always") if step.stable_for else waiting
             name = self._conditions.define(step.check, step.condition, lasting)
             how = ["eventually", name, seconds, math.ceil(step.stable_for or 0)]
         else:
@@ -83,7 +84,7 @@ class CheckWriter:
         if step.control is None:
             yield command(*check, *how, *gaps)
             return
-        instead = self._conditions.define(f"{step.check} in the control", step.control, asking)
+        instead = self._conditions.define(f"{step.check} in the control", step.control, waiting)
         yield comment("This is about how the kubelet answers the fault, so the control differs.")
         yield f"if $CONTROL; then {command(*check, 'eventually', instead, seconds, 0, *gaps)}"
         yield f"else {command(*check, *how, *gaps)}; fi"

@@ -54,6 +54,8 @@ class Asking:
     follows: bool = True
     is_denied: bool = False
     is_combined: bool = False
+    wait: tuple[str, int] | None = None
+    """Of a step that waits: the window that opens with it, and its seconds."""
 
 
 class ConditionWriter:
@@ -208,7 +210,11 @@ class ConditionWriter:
         every = [b.every for b in self._history.of(TrafficBegan) if b.name == leaf.requests]
         limits = ["" if limit is None else limit for limit in (leaf.failed, leaf.outage)]
         patience, gaps = max(every, default=0) + MOST_LATENESS, "allow" * asking.allow_gaps
-        return ["has_requests", asking.window, leaf.requests, *limits, patience, gaps]
+        words = ["has_requests", asking.window, leaf.requests, *limits, patience, gaps]
+        if asking.wait is None or asking.is_denied:
+            return [*words]
+        self.notes[asking.wait[0]].add("note_uptimes")
+        return [*words, *asking.wait]
 
     def _noted(self, window: str, what: str) -> list[str]:
         self.notes[window].add(f"note_{what}")

@@ -25,7 +25,7 @@ _SHELL = (
 )
 _PERL = (
     "main", "json", "values", "paths", "api", "objects", "rollouts", "claims", "processes",
-    "answers", "folders", "logs",
+    "answers", "folders", "logs", "departures",
 )  # fmt: skip
 
 

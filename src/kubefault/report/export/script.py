@@ -163,6 +163,9 @@ class _Writer:
                 yield command(*on(step.node), "attempt", step.within, *map(with_real_names, words))
             case TrafficStep(traffic=options):
                 uid = _uid_on_node(options.from_) if options.from_ else ""
+                if options.from_:
+                    self.conditions.followed.add(senders := objects(options.from_))
+                    yield command("note_senders", options.name, senders)
                 settings = [f"{k}={with_real_names(v)}" for k, v in options.environment.items()]
                 start = ["start_traffic", options.name, math.ceil(step.within), uid]
                 yield command(*on(step.node), *start, *settings)

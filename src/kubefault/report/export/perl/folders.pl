@@ -57,7 +57,7 @@ sub folder_of_volume {
         local => 'local-volume', map { $_ => $_ } qw(secret projected csi nfs iscsi fc),
     );
     my $name = $source->{name};
-    my ($claim) = $source->{ephemeral} ? "$pod->{metadata}{name}-$name" : values_at('persistentVolumeClaim.claimName', $source);
+    my ($claim) = claim_of($pod, $source);
     if (defined $claim) {
         $name = spec_of("persistentvolumeclaim -n $pod->{metadata}{namespace}", $claim)->{volumeName};
         $source = spec_of('persistentvolume', $name // '');
@@ -67,6 +67,11 @@ sub folder_of_volume {
     my ($plugin) = map { $plugins{$_} // () } keys %$source;
     die "the volume $asked{volume} is of a kind with no known folder\n" if !$plugin || ($source->{volumeMode} // '') eq 'Block';
     return "$folder/volumes/kubernetes.io~$plugin/$name" . ($plugin eq 'csi' ? '/mount' : '');
+}
+
+sub claim_of {
+    my ($pod, $volume) = @_;
+    return $volume->{ephemeral} ? "$pod->{metadata}{name}-$volume->{name}" : values_at('persistentVolumeClaim.claimName', $volume);
 }
 
 sub spec_of {

@@ -29,6 +29,15 @@ census() {
     # A CSI volume is mounted once for the node, for as long as any pod has it.
     findmnt -rno MAJ:MIN,TARGET | awk -v node="$TARGET" '/~csi\// {used[$1]} /\/globalmount$/ {staged[$1] = $2}
         END {for (device in staged) if (!(device in used)) print "mount", staged[device], "on", node}'
+    # A block volume is mapped outside its pod's folder, at a path that ends in the pod's UID.
+    findmnt -rno TARGET | awk -v node="$TARGET" -v uids="${uids//$'\n'/ }" '
+        { point = $0 }
+        !sub(/.*\/plugins\/.*\/volumeDevices\//, "") { next }
+        { parts = split($0, part, "/"); uid = part[parts] }
+        part[1] == "staging" { staged[point] = part[2]; next }
+        part[1] == "publish" { published[part[2]] }
+        length(uid) == 36 && uid ~ /^[0-9a-f-]+$/ && !index(uids, uid) { print "mount", point, "on", node }
+        END { for (point in staged) if (!(staged[point] in published)) print "mount", point, "on", node }'
 }
 
 # has_no_leftovers KIND OBJECTS: both may be empty. What goes within 20 s is normal cleanup.
@@ -41,6 +50,11 @@ has_no_leftovers() {
     while true; do
         began=$SECONDS
         found=$(leftovers) || return
+        if [[ $found =~ /globalmount|/volumeDevices/staging/ ]]; then
+            echo "$found" >"$HERE/census"
+            judge drop_claimed_volumes file "$HERE/census" || return
+            found=$(<"$HERE/census")
+        fi
         found=$(grep "^$1" <<<"$found" | grep -E "$pods") || return 0
         lasting=$(grep -Fx "$lasting" <<<"$found") || lasting=$found deadline=
         # From the end of the first look to the start of the last, for a busy node is slow to list.
