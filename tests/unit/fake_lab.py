@@ -27,7 +27,7 @@ class FakeLab:
     """What all snapshots of one lab share. The restores whose numbers are `doomed` fail."""
 
     def __init__(self, coins="T", doomed=()):
-        self.coins, self.doomed, self.build = cycle(coins), doomed, "first"
+        self.coins, self.doomed, self.build_name = cycle(coins), doomed, "first"
         self.clusters, self.later_snapshots = [], []
         self.snapshot = FakeSnapshot(self, {})
 
@@ -52,7 +52,7 @@ class FakeSnapshot:
 
     @property
     def snapshot(self):
-        return self._entry or cached("lab", [self._lab.build], lambda _: None)
+        return self._entry or cached("lab", [self._lab.build_name], lambda _: None)
 
     def after(self, work, name=None):
         """One with a name is in the cache."""

@@ -93,7 +93,7 @@ def test_it_is_taken_again_after_a_change_of(what, run, project, lab, kept, monk
     {
         "file": lambda: file.write_text("b"),
         "include": lambda: include.write_text("- shell: touch b"),
-        "lab": lambda: setattr(lab, "build", "second"),
+        "lab": lambda: setattr(lab, "build_name", "second"),
         "code": lambda: code.write_text("b"),
         "age": lambda: monkeypatch.setattr(kept_setups, "_LIFETIME_SECONDS", 0),
         "note": lambda: (entry / "note.json").write_text('{"began'),
