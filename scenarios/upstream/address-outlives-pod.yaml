@@ -5,7 +5,7 @@ marks: [upstream, traps]
 lab: {distro: kubeadm}
 variants:
   bad: {}
-  good: {lab: {runtime: "2.1"}}
+  good: {lab: {runtime: ["2.1", ">=2.1"]}}
 reproduces:
   runtime: ">=1.7.23,<1.7.31"
   checks: [no-address]
