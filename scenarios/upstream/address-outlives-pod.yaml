@@ -16,7 +16,9 @@ reproduces:
       - {leftovers: none, kind: netns}
       - {not: {leftovers: none, kind: lease}}
 steps:
-  - {fault: kill-process, process: runtime, when: {returns: "(*criService).setupPodNetwork"}}
+  - fault: kill-process
+    process: runtime
+    when: {returns: "cri/server.(*criService).setupPodNetwork"}
   - pod: {name: web}
   - kubectl: delete pod web
   - {check: no-address, eventually: {leftovers: none, kind: lease}, within: 90s}
