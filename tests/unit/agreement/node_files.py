@@ -9,6 +9,7 @@ _HERE = "$WORLD/$MOMENT"
 _REDIRECTED = {
     "file=$PLACE": f"file={_HERE}/root$PLACE",
     "/proc/self/mountinfo": f'"{_HERE}/mountinfo"',
+    "/run/netns /var/lib/cni/networks": f'"{_HERE}/netns" "{_HERE}/leases"',
     '"$RUNTIME_CONFIG"\n': f'"{_HERE}/runtime.toml"\n',
     '"${KUBECONFIG:-/root/.kube/config}"': f'"{_HERE}/kubeconfig"',
     "'/var/log/pods'": '"$ENV{WORLD}/$ENV{MOMENT}/logs"',

@@ -33,7 +33,12 @@ from kubefault.judge.paths import PodPath, without_role
 from kubefault.judge.probes import Probe
 from kubefault.judge.request_signal import MOST_LATENESS
 from kubefault.report.export.bash import code, command, identifier
-from kubefault.report.export.hindsight import COUNTED_KINDS, field_facts, uncounted_leftovers
+from kubefault.report.export.hindsight import (
+    counted_kinds,
+    field_facts,
+    rests_on_leases,
+    uncounted_leftovers,
+)
 from kubefault.report.export.library import probe_file
 from kubefault.report.export.names import objects, on, pod_path_words, with_real_names
 from kubefault.report.export.stock import StockLab
@@ -150,8 +155,10 @@ class ConditionWriter:
                 return ["about", objects(leaf.copies), "has_copies", *_comparisons(leaf), *before]
             case Leftovers() if kinds := uncounted_leftovers(leaf, self._history):
                 return ["unknowable", f"this script does not look for: {', '.join(kinds)}"]
-            case Leftovers() if leaf.kind in (None, *COUNTED_KINDS):
-                return ["has_no_leftovers", leaf.kind or "", objects(leaf.pod) if leaf.pod else ""]
+            case Leftovers() if leaf.kind in (None, *counted_kinds(leaf)):
+                guard = ["counting_leases"] * rests_on_leases(leaf, self._history)
+                pods = objects(leaf.pod) if leaf.pod else ""
+                return [*guard, "has_no_leftovers", leaf.kind or "", pods]
         raise InvalidInput(f"the condition {leaf.plain()} has no shell form")
 
     def _objects(self, name: str, leaf: ObjectIs, asking: Asking) -> list[object]:

@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # A census of what pods have left on the node.
 
-# leftovers: "KIND WHAT on NODE" for what pods have left, not counting networks, ports or profiles.
+# leftovers: "KIND WHAT on NODE" for what pods have left, not counting veths, ports or profiles.
 leftovers() {
     local uids
     uids=$(list 'pods -A' '{.metadata.uid} {.metadata.annotations.kubernetes\.io/config\.mirror}') &&
@@ -10,9 +10,9 @@ leftovers() {
 
 # census UIDS: what belongs to no such pod, or to no container that the runtime knows.
 census() {
-    local uids=$1 tasks thing id
+    local uids=$1 tasks thing id left
     tasks=$(eval "$RUNTIME_LIST" 2>/dev/null) || return 1
-    {
+    left=$({
         ps -e -ww -o stat=,pid=,cgroup= --sort=start_time,pid |
             awk '$1 !~ /^Z/ && match($3, /\/kubepods[^;,]*/) {print "process", $2, substr($3, RSTART, RLENGTH)}'
         pgrep -af "^\S*$RUNTIME_SHIM" | sed 's/^/shim /'
@@ -25,7 +25,9 @@ census() {
         elif [[ $thing =~ [0-9a-f]{64} ]] && id=${BASH_REMATCH[0]} && [[ $tasks != *$id* ]]; then
             echo "$thing on $TARGET"
         fi
-    done
+    done)
+    [[ -z $left ]] || echo "$left"
+    abandoned_networks /run/netns /var/lib/cni/networks "$tasks" "$left"
     # A CSI volume is mounted once for the node, for as long as any pod has it.
     findmnt -rno MAJ:MIN,TARGET | awk -v node="$TARGET" '/~csi\// {used[$1]} /\/globalmount$/ {staged[$1] = $2}
         END {for (device in staged) if (!(device in used)) print "mount", staged[device], "on", node}'
@@ -38,6 +40,31 @@ census() {
         part[1] == "publish" { published[part[2]] }
         length(uid) == 36 && uid ~ /^[0-9a-f-]+$/ && !index(uids, uid) { print "mount", point, "on", node }
         END { for (point in staged) if (!(staged[point] in published)) print "mount", point, "on", node }'
+}
+
+# abandoned_networks NETNS_FOLDER LEASES_FOLDER TASKS LEFT: what only leftovers use, or nothing does.
+abandoned_networks() {
+    local file pid sandbox
+    for file in "$1"/cni-*; do
+        [[ -e $file ]] || continue
+        for pid in $(ip netns pids "${file##*/}" 2>/dev/null); do
+            [[ $4 == *"process $pid "* ]] || continue 2
+        done
+        echo "netns ${file##*/} on $TARGET"
+    done
+    for file in "$2"/*/[0-9]*; do
+        sandbox=$(grep -soE '^[0-9a-f]{64}' "$file") || continue
+        [[ $3 == *$sandbox* && $4 != *$sandbox* ]] || echo "lease ${file##*/} on $TARGET"
+    done
+}
+
+# counting_leases COMMAND...: only host-local keeps its addresses where the census looks.
+counting_leases() {
+    if there test -e "$CNI_CONF_DIR/calico-kubeconfig"; then
+        unknowable "this script does not look for Calico's addresses"
+    else
+        "$@"
+    fi
 }
 
 # has_no_leftovers KIND OBJECTS: both may be empty. What goes within 20 s is normal cleanup.
