@@ -19,7 +19,8 @@ def shell(script, *arguments):
 def abandoned(folder):
     ip = "ip() { case $3 in cni-live) echo 7 8 ;; cni-left) echo 8 ;; esac; }"
     left = f"process 8 /kubepods/{LEFT} on node1"
-    return shell(f'{ip}; abandoned_networks "$1" "$1" "$2" "$3"', folder, f"{LIVE} {LEFT}", left)
+    tasks = f"RUNTIME_LIST='echo {LIVE} {LEFT}'"
+    return shell(f'{ip}; {tasks}; abandoned_networks "$1" "$1" "$2"', folder, left)
 
 
 def test_an_empty_node_has_none(tmp_path):

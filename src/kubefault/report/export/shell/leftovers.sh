@@ -5,14 +5,21 @@
 leftovers() {
     local uids
     uids=$(list 'pods -A' '{.metadata.uid} {.metadata.annotations.kubernetes\.io/config\.mirror}') &&
-        on_each_node there census "$uids ${uids//-/_}" || return "$GAP"
+        on_each_node leftovers_of_node "$uids ${uids//-/_}" || return "$GAP"
+}
+
+leftovers_of_node() {
+    local left
+    left=$(there census "$1") || return
+    [[ -z $left ]] || echo "$left"
+    there abandoned_networks /run/netns /var/lib/cni/networks "$left"
 }
 
 # census UIDS: what belongs to no such pod, or to no container that the runtime knows.
 census() {
-    local uids=$1 tasks thing id left
+    local uids=$1 tasks thing id
     tasks=$(eval "$RUNTIME_LIST" 2>/dev/null) || return 1
-    left=$({
+    {
         ps -e -ww -o stat=,pid=,cgroup= --sort=start_time,pid |
             awk '$1 !~ /^Z/ && match($3, /\/kubepods[^;,]*/) {print "process", $2, substr($3, RSTART, RLENGTH)}'
         pgrep -af "^\S*$RUNTIME_SHIM" | sed 's/^/shim /'
@@ -25,9 +32,7 @@ census() {
         elif [[ $thing =~ [0-9a-f]{64} ]] && id=${BASH_REMATCH[0]} && [[ $tasks != *$id* ]]; then
             echo "$thing on $TARGET"
         fi
-    done)
-    [[ -z $left ]] || echo "$left"
-    abandoned_networks /run/netns /var/lib/cni/networks "$tasks" "$left"
+    done
     # A CSI volume is mounted once for the node, for as long as any pod has it.
     findmnt -rno MAJ:MIN,TARGET | awk -v node="$TARGET" '/~csi\// {used[$1]} /\/globalmount$/ {staged[$1] = $2}
         END {for (device in staged) if (!(device in used)) print "mount", staged[device], "on", node}'
@@ -42,19 +47,20 @@ census() {
         END { for (point in staged) if (!(staged[point] in published)) print "mount", point, "on", node }'
 }
 
-# abandoned_networks NETNS_FOLDER LEASES_FOLDER TASKS LEFT: what only leftovers use, or nothing does.
+# abandoned_networks NETNS_FOLDER LEASES_FOLDER LEFT: what only leftovers use, or nothing does.
 abandoned_networks() {
-    local file pid sandbox
+    local tasks file pid sandbox
+    tasks=$(eval "$RUNTIME_LIST" 2>/dev/null) || return 1
     for file in "$1"/cni-*; do
         [[ -e $file ]] || continue
         for pid in $(ip netns pids "${file##*/}" 2>/dev/null); do
-            [[ $4 == *"process $pid "* ]] || continue 2
+            [[ $3 == *"process $pid "* ]] || continue 2
         done
         echo "netns ${file##*/} on $TARGET"
     done
     for file in "$2"/*/[0-9]*; do
         sandbox=$(grep -soE '^[0-9a-f]{64}' "$file") || continue
-        [[ $3 == *$sandbox* && $4 != *$sandbox* ]] || echo "lease ${file##*/} on $TARGET"
+        [[ $tasks == *$sandbox* && $3 != *$sandbox* ]] || echo "lease ${file##*/} on $TARGET"
     done
 }
 
