@@ -33,6 +33,7 @@ SCRIPT = processes.SCRIPT + INSTALLED_SCRIPT + Path(__file__).with_suffix(".sh")
 
 # A hash of its manifest, where any other pod has a UUID.
 _STATIC_UID = re.compile(r"[0-9a-f]{32}")
+_IN_POD_FOLDER = re.compile(r"/kubelet/pods/([^/]+)/")
 # A block volume is mapped for a pod outside the pod's folder, at a path that ends in its UID.
 _MAPPED_DEVICE = re.compile(
     r"/plugins/.*/volumeDevices/(?!staging/).+/([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})$"
@@ -112,9 +113,7 @@ class _Census:
             if (uid := directory.rsplit("/", 1)[-1]) not in self._live_pods:
                 yield "directory", directory, uid
         for point in self._rows["mount"]:
-            if volume := re.search(r"/kubelet/pods/([^/]+)/", point) or _MAPPED_DEVICE.search(
-                point
-            ):
+            if volume := _IN_POD_FOLDER.search(point) or _MAPPED_DEVICE.search(point):
                 if volume[1] not in self._live_pods:
                     yield "mount", point, volume[1]
             elif "/kubernetes.io/csi/" in point:
@@ -126,12 +125,16 @@ class _Census:
         """A CSI volume is mounted once for the node, while a pod there has it or awaits it."""
         mounts = [row.split(" ", 1) for row in self._rows["volume"]]
         published = {device for device, point in mounts if "~csi/" in point}
+        staged = [
+            (point, found[1] or found[2])
+            for device, point in mounts
+            if device not in published and (found := _STAGED.search(point))
+        ]
+        if not staged:
+            return
         mapped = {found[1] for _, point in mounts if (found := _PUBLISHED_DEVICE.search(point))}
-        for device, point in mounts:
-            if device in published or not (staged := _STAGED.search(point)):
-                continue
-            if (staged[1] or staged[2]) not in mapped.union(self._claimed_volumes()):
-                yield "mount", point, ""
+        in_use = mapped.union(self._claimed_volumes())
+        yield from (("mount", point, "") for point, volume in staged if volume not in in_use)
 
     def _claimed_volumes(self) -> Iterator[str]:
         """As the kubelet's paths have them: by name, or since 1.24 by the hash of their handle."""
