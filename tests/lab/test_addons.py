@@ -46,6 +46,18 @@ def test_each_kind_of_traffic_is_answered_until_its_server_is_not(lab):
     lab.wait({"all": [client.requests(failed=0) for client in web + dns]}, since="step")
 
 
+@pytest.mark.lab
+def test_a_client_ends_with_its_sandbox_and_blames_no_server(lab, node):
+    lab.pod("web", run="mkdir -p /data; " + SERVER)
+    lab.pod("client")
+    lab.traffic("page", http="http://web/", from_="client", rate=10)
+    lab.shell("pkill -KILL --newest --exact pause")
+    lab.wait({"event": "SandboxChanged"})
+    lab.wait({"shell": "! pgrep -x lab-traffic"})
+    requests = node.read("/run/kubefault-traffic/page.log").splitlines()
+    assert {request.split(" ", 2)[2] for request in requests} == {""}
+
+
 @pytest.mark.lab(distro=["kubeadm", "labsnap"], addons="storage")
 def test_a_volumes_device_stalls_and_fails(lab):
     lab.apply(CLAIM)

@@ -89,8 +89,7 @@ sub http_failure {
 }
 
 my $due = my $wake = now();
-# With the pod's network gone, there is no client whose requests could fail.
-while (!$ENV{NETNS} || -e $ENV{NETNS}) {
+while (1) {
     my $now = now();
     # The time for which this client was held up is not the server's.
     $_->{excused} += $now - $wake for $now - $wake > 0.1 ? awaiting() : ();
@@ -111,5 +110,7 @@ while (!$ENV{NETNS} || -e $ENV{NETNS}) {
         on_datagram() if $flow && vec $readable, fileno $flow, 1;
     }
     end($_, "no answer in $timeout s") for grep { $now - $_->{sent} - $_->{excused} > $timeout } awaiting();
+    # With its pod's sandbox gone, there is no client whose requests could fail.
+    last if $ENV{NETNS} && !-e $ENV{NETNS};
     printf "%.2f %.2f %s\n", @{shift @unprinted}{qw(sent took why)} while @unprinted && defined $unprinted[0]{why};
 }
