@@ -96,6 +96,13 @@ def test_a_strike_is_blamed_and_its_control_holds_for_as_long(lab, conclude):
     assert not lab.histories[1].of(h.FaultBegan)
 
 
+def test_a_controls_progress_does_not_say_that_the_fault_struck(conclude, caplog):
+    with caplog.at_level("INFO"):
+        conclude(TRAP, REACH, STRUCK, BREAKS)
+    held = [line.split(" s  ")[1] for line in caplog.messages if line.endswith("is held")]
+    assert [line.partition(":")[0] for line in held] == ["t", "with no fault"]
+
+
 @pytest.mark.parametrize("check", [HOLDS, HOLDS | {"never": {"shell": "true"}}])
 def test_a_point_that_is_never_reached_proves_nothing(conclude, check):
     judgement = conclude(TRAP, check)

@@ -5,11 +5,13 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
 from kubefault.errors import LabError, StepFailed
-from kubefault.faults.traps import TRAP_PROGRAM, TRAP_SCRIPT, When
+from kubefault.faults.traps import TRAP_PROGRAM, TRAP_SCRIPT
 from kubefault.judge.history import History, TrapSet, TrapSprung
 from kubefault.node.channel import Completed
 from kubefault.node.node import Node
 from kubefault.progress import log
+from kubefault.scenario.implicit_steps import IdleStep
+from kubefault.scenario.steps import FaultStep
 
 # It is given the held process's ID. If it ends that process, it says when.
 Strike = Callable[[int], float | None]
@@ -20,12 +22,14 @@ _NOT_REACHED = 1
 
 
 class Ambush:
-    def __init__(self, when: When, node: Node, history: History, index: int, name: str) -> None:
-        self.when, self.name, self.index, self.node = when, name, index, node
+    def __init__(self, step: FaultStep | IdleStep, node: Node, history: History, index: int):
+        assert step.trap is not None
+        self.when, self.name, self.index, self.node = step.trap, step.called, index, node
+        self._shown_as = self.name if isinstance(step, FaultStep) else "with no fault"
         self.set_at = history.now()
         self.sprung: TrapSprung | None = None
         self._history = history
-        self._environment = when.environment(node.layout) | {
+        self._environment = self.when.environment(node.layout) | {
             "STATE": f"/run/kubefault-traps/{index}",
             "TRAP": TRAP_PROGRAM,
         }
@@ -102,7 +106,7 @@ class Ambush:
     def _spring(self, pid: int, strike: Strike, lets_go: bool) -> None:
         hit = self._history.now()
         note = f"{self.when}" + f", and pid {pid} is held" * bool(pid)
-        log.info("%5.0f s  %s: %s", hit, self.name, note)
+        log.info("%5.0f s  %s: %s", hit, self._shown_as, note)
         try:
             held = (strike(pid) or self._history.now()) - hit
         except Exception:

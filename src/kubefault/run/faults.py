@@ -131,8 +131,7 @@ class Faults:
         return max(checks + commands, default=math.inf)
 
     def _ambush(self, step: FaultStep | IdleStep, index: int) -> Ambush:
-        assert step.trap is not None
-        ambush = Ambush(step.trap, self._cluster.node(step.node), self._history, index, step.called)
+        ambush = Ambush(step, self._cluster.node(step.node), self._history, index)
         self._ambushes.append((step, ambush))
         return ambush
 
