@@ -3,7 +3,7 @@
 import math
 
 from kubefault.judge.history import History, Json, ObjectSeen, StepBegan
-from kubefault.judge.selection import Selection
+from kubefault.judge.selection import Selection, has_ended
 
 
 class Departure:
@@ -36,7 +36,3 @@ class Departure:
 
 def _is_leaving(pod: Json) -> bool:
     return "deletionTimestamp" in pod["metadata"] or has_ended(pod)
-
-
-def has_ended(pod: Json) -> bool:
-    return pod.get("status", {}).get("phase") in ("Succeeded", "Failed")

@@ -87,6 +87,10 @@ def uid_on_node(pod: Mapping[str, Any]) -> str:
     return str(metadata.get("annotations", {}).get("kubernetes.io/config.mirror", metadata["uid"]))
 
 
+def has_ended(pod: Mapping[str, Any]) -> bool:
+    return pod.get("status", {}).get("phase") in ("Succeeded", "Failed")
+
+
 def _meets(requirement: str, labels: Mapping[str, str]) -> bool:
     parsed = _REQUIREMENT.fullmatch(requirement)
     assert parsed is not None

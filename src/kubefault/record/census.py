@@ -13,7 +13,6 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from kubefault.judge.containers import copies_in
-from kubefault.judge.departure import has_ended
 from kubefault.judge.following import Latest
 from kubefault.judge.history import (
     History,
@@ -24,7 +23,7 @@ from kubefault.judge.history import (
 )
 from kubefault.judge.leftovers import short_name
 from kubefault.judge.pod_folders import VOLUME_KINDS, claim_of, node_of
-from kubefault.judge.selection import uid_on_node
+from kubefault.judge.selection import has_ended, uid_on_node
 from kubefault.record import processes
 from kubefault.record.processes import CONTAINER_ID, container_names, parse_processes, pod_uid_in
 
