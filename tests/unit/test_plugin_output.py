@@ -56,21 +56,21 @@ def test_each_name_in_the_summary_selects_its_test(project, add_scenario, collec
     assert chosen == [[name] for name in collected(*NO_LAB)]
 
 
-@pytest.mark.parametrize("workers", ["0", "1"])
-def test_an_interrupted_test_is_on_record(project, results, workers):
+@pytest.mark.parametrize(("workers", "ending"), [("0", "INT"), ("1", "INT"), ("0", "TERM")])
+def test_an_interrupted_test_is_on_record(project, results, workers, ending):
     project.makeconftest(ON_A_FAKE_LAB)
-    project.makepyfile("""
+    project.makepyfile(f"""
         import os, signal, time, pytest
 
         @pytest.mark.lab
         def test_first(lab):
-            lab.check("c", never={"shell": "test -e broken"}, seconds=0.01)
+            lab.check("c", never={{"shell": "test -e broken"}}, seconds=0.01)
 
         @pytest.mark.lab
         def test_second(lab):
             lab.shell("touch so-far")
             signal.signal(signal.SIGINT, signal.default_int_handler)
-            os.kill(os.getpid(), signal.SIGINT)
+            os.kill(os.getpid(), signal.SIG{ending})
             time.sleep(30)
         """)
     run = project.runpytest_subprocess("-n", workers)

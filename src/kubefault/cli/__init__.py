@@ -26,6 +26,7 @@ from kubefault.cli.settings import project_settings
 from kubefault.cli.validating import validate, validate_options
 from kubefault.errors import InvalidInput, KubefaultError
 from kubefault.host.bundled import SCENARIOS
+from kubefault.host.signals import sigterm_as_ctrl_c
 from kubefault.lab.flags import SETTINGS, flag_of
 from kubefault.progress import log
 
@@ -62,7 +63,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         if options.command == "run":
             _run(rest)
-        options.action(options)
+        with sigterm_as_ctrl_c():
+            options.action(options)
     except KubefaultError as error:
         print(f"kubefault: {error}", file=sys.stderr)
         return 2 if isinstance(error, InvalidInput) else 1

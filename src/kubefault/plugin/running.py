@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 import pytest
 
+from kubefault.host.signals import sigterm_as_ctrl_c
 from kubefault.judge.verdict import Judgement
 from kubefault.lab.placement import placements
 from kubefault.lab.spec import LabSpec
@@ -74,7 +75,7 @@ class LabTest:
 
     @contextmanager
     def running(self) -> Iterator[None]:
-        with self._reporter.showing_progress(), closing(self.attempts):
+        with sigterm_as_ctrl_c(), self._reporter.showing_progress(), closing(self.attempts):
             try:
                 yield
             except KeyboardInterrupt:
