@@ -3,13 +3,22 @@
 from datetime import UTC, datetime
 
 import pytest
+from stored_runs import unpacked
 
-from kubefault.judge.history import Began, Ended, History, ObjectSeen, WatchState
+from kubefault.judge.history import (
+    Began,
+    Ended,
+    FaultBegan,
+    FaultReport,
+    History,
+    ObjectSeen,
+    WatchState,
+)
 from kubefault.report.events import events_of
 from kubefault.report.page.lanes.shapes import Lane, moment
 from kubefault.report.page.logs import logs_of
 from kubefault.report.page.timeline import grouped, lanes_of
-from kubefault.report.stored import load_run
+from kubefault.report.stored import StoredTrial, load_run
 
 EPOCH = datetime(2026, 12, 31, 23, 59, tzinfo=UTC).timestamp()
 TRIAL = [
@@ -70,8 +79,8 @@ def test_an_event_is_dated_when_it_happened(seen, times):
     assert [found.at for found in events_of(History([*TRIAL, *seen]))] == times
 
 
-def log_of(name, *lines, limit=1000):
-    [log] = logs_of(History(TRIAL), [(name, "\n".join(lines))], limit)
+def log_of(name, *lines, limit=1000, faults=()):
+    *_, log = logs_of(History([*TRIAL, *faults]), [(name, "\n".join(lines))], limit)
     return log
 
 
@@ -88,6 +97,64 @@ def test_a_journal_runs_into_the_new_year_and_past_a_clock_that_jumps():
         (5.5, True), (5.5, True), (5.5, False), (5.5, False), (70, True),
     ]  # fmt: skip
     assert log.note.startswith("2 lines of node1/journal.log have a ?")
+
+
+def step_clock(by, at, undone=None, index=0, node="node1"):
+    fault = {"name": "step-clock", "node": node, "setup": False, "scripts": {}}
+    yield FaultBegan(at=at - 1, index=index, environment={"BY": str(by)}, **fault)
+    yield FaultReport(at=at, index=index, state="landed")
+    if undone:
+        yield FaultReport(at=undone, index=index, state="undone")
+
+
+def times_of(stamps, faults):
+    """Of a journal with these stamps, which are seconds from the start by the node's clock."""
+    dates = (datetime.fromtimestamp(EPOCH + stamp, UTC) for stamp in stamps)
+    lines = (f"{date:%b %d %H:%M:%S.%f} said" for date in dates)
+    log = log_of("node1/journal.log", *lines, faults=faults)
+    return [line.at if line.is_dated else "?" for line in log.lines]
+
+
+@pytest.mark.parametrize("by", [3600, -3600, 60, -60, 400 * 86400, -400 * 86400])
+def test_lines_are_dated_across_a_step_of_the_clock_and_its_undo(by):
+    stamps = [-3580, 5, 20 + by, 50 + by, 70]
+    assert times_of(stamps, step_clock(by, 10, undone=60)) == [-3580, 5, 20, 50, 70]
+
+
+def test_steps_of_the_clock_add_up_and_an_undo_goes_back_to_before_its_own():
+    faults = [*step_clock(3600, 10), *step_clock(600, 30, undone=60, index=1)]
+    assert times_of([5, 3620, 4240, 3670], faults) == [5, 20, 40, 70]
+
+
+def test_a_log_that_was_quiet_until_the_clock_went_back_is_not_from_before_the_trial():
+    assert times_of([-9000, -3580], step_clock(-3600, 10)) == [-9000, 20]
+
+
+def test_a_stamp_that_the_nodes_own_faults_do_not_account_for_is_not_dated():
+    assert times_of([5, 3620], step_clock(3600, 10, node="node2")) == [5, "?"]
+    assert times_of([5, 3620, 7230], step_clock(3600, 10)) == [5, 20, "?"]
+
+
+def test_a_snapshot_of_the_old_year_is_before_a_trial_of_the_new():
+    history = History([Began(at=1, epoch=EPOCH + 120, lab={})])
+    text = "Dec 31 23:59:00.000000 built\nJan 01 00:01:05.000000 restored"
+    [log] = logs_of(history, [("node1/journal.log", text)], 1000)
+    assert log.lines == [(-120, True, "built"), (5, True, "restored")]
+
+
+def test_a_containers_lines_are_dated_across_a_step_of_the_clock():
+    lines = [CONTAINERS[0], "2027-01-01T00:59:30Z stderr F ahead"]
+    log = log_of("node1/containers.log", *lines, faults=step_clock(3600, 10))
+    assert log.lines == [(30, True, "web/main#1 stderr: ahead")]
+
+
+def test_a_recorded_restart_after_a_step_of_the_clock_is_on_the_timeline(tmp_path):
+    trial = StoredTrial(unpacked("pairs", tmp_path) / "clock-jump-looks-like-reboot")
+    lanes = {lane.name: lane.spans for lane in lanes_of(trial)}
+    [restart, *_] = lanes["restart-service, node1"]
+    stopped, started = lanes["daemon-containerd"]
+    assert restart.start < stopped.start < started.start < restart.end
+    assert not any(log.note for log in logs_of(trial.history, trial.logs(), 10**7))
 
 
 CONTAINERS = [

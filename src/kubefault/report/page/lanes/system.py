@@ -3,8 +3,9 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from typing import NamedTuple
 
-from kubefault.report.journal import Line, journal_lines
+from kubefault.report.dated_logs import dated_lines
 from kubefault.report.page.lanes.shapes import Lane, length_of, moment
 from kubefault.report.stored import StoredTrial
 
@@ -14,16 +15,29 @@ _UNIT_EVENT = re.compile(
 _DENIAL = re.compile(r'apparmor="DENIED".*')
 
 
+class _Line(NamedTuple):
+    at: float
+    node: str
+    text: str
+
+
 def system_lanes(trial: StoredTrial) -> Iterator[Lane]:
     end = length_of(trial.history)
-    lines = [line for line in journal_lines(trial) if 0 <= line.at <= end]
+    lines = sorted(line for line in _journal_lines(trial) if 0 <= line.at <= end)
     yield from _unit_lanes(lines)
     denials = [(line, found[0]) for line in lines if (found := _DENIAL.search(line.text))]
     spans = [moment(line.at, "violated", line.node, text) for line, text in denials]
     yield Lane("kernel denials", "", spans)
 
 
-def _unit_lanes(lines: list[Line]) -> Iterator[Lane]:
+def _journal_lines(trial: StoredTrial) -> Iterator[_Line]:
+    for name, text in trial.logs():
+        node, _, file = name.partition("/")
+        lines = dated_lines(name, text, trial.history) if file == "journal.log" else None
+        yield from (_Line(line.at, node, line.text) for line in lines or () if line.is_dated)
+
+
+def _unit_lanes(lines: list[_Line]) -> Iterator[Lane]:
     spans = defaultdict(list)
     several_nodes = len({line.node for line in lines}) > 1
     for line in lines:
