@@ -13,6 +13,7 @@ from recordings import FOLDER
 from kubefault.cli import main
 from kubefault.judge.history import History, KnownBug, StepBegan
 from kubefault.report.recheck.recording import Recording
+from kubefault.run import trial
 
 NEW_RUN = "needs a new run: "
 FAULT = {"fault": "shell", "run": "touch broken", "landed": "test -e broken", "undo": "rm broken"}
@@ -229,6 +230,37 @@ def test_what_needs_a_new_run_says_why(ran, recheck, edited, why):
     assert rows["status"] == 1
     assert rows["outcome now"].startswith(NEW_RUN)
     assert why in rows["outcome now"]
+
+
+def test_a_signature_is_not_absent_from_a_run_that_ended_at_its_breach(ran, recheck):
+    check = BREAKS | {"for": 60, "control": {"shell": "uptime"}}
+    run = ran(scenario_of(FAULT, check, reproduces={"checks": "c", "shows": BREAKS["never"]}))
+    bug = {"checks": "c", "shows": {"all": [BREAKS["never"], {"not": BREAKS["never"]}]}}
+    rows = recheck(run, scenario_of(FAULT, check, reproduces=bug))
+    assert rows["c now"] == "the same"
+    assert rows["outcome now"].startswith(f"{NEW_RUN}it may yet show")
+
+
+MENDS = {"check": "c", "eventually": {"not": BREAKS["never"]}, "within": "50ms"}
+
+
+@pytest.mark.parametrize(
+    ("was", "now"),
+    [({"reproduces": {"checks": "c"}}, f"{NEW_RUN}the guest was 40 times as slow"), ({}, "failed")],
+)
+def test_a_slow_guest_is_ruled_out_only_if_the_run_waited_for_it(
+    ran, recheck, monkeypatch, was, now
+):
+    monkeypatch.setattr(trial, "slowness_of", lambda node: 40)
+    rows = recheck(ran(scenario_of(FAULT, MENDS, **was)), scenario_of(FAULT, MENDS))
+    assert rows["outcome now"].replace("the same", rows["outcome was"]).startswith(now)
+
+
+def test_checks_that_change_places_are_said_to_move(ran, recheck):
+    other = HOLDS | {"check": "d"}
+    run = ran(scenario_of(FAULT, HOLDS, other))
+    assert "notes" not in recheck(run, scenario_of(FAULT, HOLDS, other))
+    assert "may move" in recheck(run, scenario_of(FAULT, other, HOLDS))["notes"]
 
 
 def test_rounds_that_were_called_off_cannot_be_said_to_hold(ran, recheck):

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from typing import Generic, TypeVar
 
 from kubefault.judge.blame import Pair, follows_a_cause
@@ -145,10 +146,13 @@ class _Rechecker:
         for placed in self._alignment.placed:
             check = self._control.instead_of(placed.check) if is_control else placed.check
             assert isinstance(check, CheckStep)
-            answer = recording.check(
-                replace(placed, check=check), may_be_late=check.check in declared
-            )
+            # As in a run, only the first violation that no bug declares gets a longer look.
+            violated = {name for name in found.rounds if _is_violated(found.answer(name))}
+            may_be_late = check.check in declared or not violated <= declared
+            answer = recording.check(replace(placed, check=check), may_be_late=may_be_late)
             found.rounds.setdefault(check.check, []).append(answer)
+            if _was_cut_short(check, answer) and not is_control:
+                found.bugs = [_unless_absent(bug, check) for bug in found.bugs]
         return found
 
     def _stored_at(self, *folders: str) -> StoredTrial:
@@ -212,6 +216,19 @@ def _is_violated(answer: Checked | Unobserved) -> bool:
     return isinstance(answer, Checked) and answer.verdict == "violated"
 
 
+def _was_cut_short(check: CheckStep, answer: Checked | Unobserved) -> bool:
+    """One breach settles an `always`, but a run would look for a signature for all of its time."""
+    if check.eventually is not None or isinstance(answer, Unobserved):
+        return False
+    return answer.window.until < answer.window.reached + check.seconds
+
+
+def _unless_absent(bug: KnownBug | Unobserved, check: CheckStep) -> KnownBug | Unobserved:
+    if isinstance(bug, KnownBug) and bug.shown is False:
+        return Unobserved(f"it may yet show: the run did not watch {check.check} for all its time")
+    return bug
+
+
 def _in_control(control: _Rejudged | None, name: str) -> Checked | Unobserved:
     return control.answer(name) if control else Unobserved("the run had no control")
 
@@ -232,13 +249,16 @@ def _shifts(alignment: Alignment, recording: Recording) -> list[str]:
         old = recording.ran[placed.index].step if placed.replaces else None
         if not isinstance(old, CheckStep):
             return False
+        if (checked := recording.checked.get(placed.index)) and _was_cut_short(old, checked):
+            return False
         is_timed = not (old.eventually or placed.check.eventually)
         return recording.is_unchanged(placed) or (is_timed and old.seconds == placed.check.seconds)
 
     kept = {placed.index for placed in alignment.placed if placed.replaces}
     last = max((placed.index for placed in alignment.placed), default=0)
     is_shortened = any(index < last and index not in kept for index in recording.checked)
-    if is_shortened or not all(map(takes_as_long, alignment.placed[:-1])):
+    is_reordered = any(one.index > other.index for one, other in pairwise(alignment.placed))
+    if is_shortened or is_reordered or not all(map(takes_as_long, alignment.placed[:-1])):
         return [
             "each check is judged from when this run reached it; the edits may move that moment"
         ]

@@ -52,6 +52,7 @@ class Recording:
     def __init__(self, stored: StoredTrial, layout: Layout) -> None:
         self.history, self.ran = stored.history, steps_of(stored.history)
         self._journal = GatheredJournal(stored, layout)
+        self._slowness = self.history.of(Began)[0].slowness
         self.checked: dict[int, Checked] = {}
         rounds: dict[str, deque[Checked]] = defaultdict(deque)
         for checked in self.history.of(Checked):
@@ -70,18 +71,19 @@ class Recording:
         twin = self.checked.get(index) if placed.replaces else None
         if placed.replaces and twin is None:
             return Unobserved(self.ran[index].detail)
-        if twin and self.is_unchanged(placed):
-            return twin.model_copy(update={"name": check.check})
         window, limit = self._window(check, index, twin), self._limit(index)
+        if twin and self.is_unchanged(placed):
+            is_settled = twin.verdict != "violated" or may_be_late
+            # The run had its longer look, unless the violation was declared then.
+            is_settled |= twin.at >= window.reached + check.seconds * self._slowness
+            late = None if is_settled else self._lateness(check, window, limit)
+            return late or twin.model_copy(update={"name": check.check})
         finding = self._finding(check, window, limit)
         if isinstance(finding, Unobserved):
             return finding
-        slowness = self.history.of(Began)[0].slowness
-        if finding.verdict == "violated" and check.eventually and slowness > 1 and not may_be_late:
-            longer = window.model_copy(update={"until": window.reached + check.seconds * slowness})
-            late = self._finding(check, longer, limit)
-            if isinstance(late, Unobserved) or late.verdict != "violated":
-                return Unobserved(f"the guest was {slowness:g} times as slow, and may be to blame")
+        is_settled = finding.verdict != "violated" or may_be_late
+        if not is_settled and (late := self._lateness(check, window, limit)):
+            return late
         # The faults were last shown to be in place at the end of a recorded check.
         until = min(window.until, limit)
         proofs = [each.at for each in self.checked.values() if until <= each.at <= limit]
@@ -112,6 +114,16 @@ class Recording:
         at, evidence = sighting
         found = {"shown": at is not None, "seen_at": at, "evidence": evidence}
         return entry.model_copy(update=declared | found | {"shows": bug.shows.plain()})
+
+    def _lateness(self, check: CheckStep, window: Window, limit: float) -> Unobserved | None:
+        """Of a violated check: why a slow guest may be to blame, if it may."""
+        if check.eventually is None or self._slowness <= 1:
+            return None
+        until = window.reached + check.seconds * self._slowness
+        late = self._finding(check, window.model_copy(update={"until": until}), limit)
+        if isinstance(late, Finding) and late.verdict == "violated":
+            return None
+        return Unobserved(f"the guest was {self._slowness:g} times as slow, and may be to blame")
 
     def _finding(self, check: CheckStep, window: Window, limit: float) -> Finding | Unobserved:
         is_always = check.eventually is None
