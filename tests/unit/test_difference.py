@@ -9,7 +9,7 @@ import pytest
 from allure_commons.model2 import TestResult as AllureResult
 from stored_runs import unpacked
 
-from kubefault.judge.history import KnownBug
+from kubefault.judge.history import Checked, KnownBug
 from kubefault.plugin import allure, summary
 from kubefault.report.difference import compare, differences_of, line_of
 from kubefault.report.difference.sightings import template_of
@@ -108,6 +108,29 @@ def test_a_log_that_the_control_lacks_is_named_and_not_compared(pair):
     assert "node1/containers.log" in differences.note
 
 
+def test_the_leftover_that_a_check_found_comes_first_if_the_control_took_a_census(pairs, tmp_path):
+    pair = shutil.copytree(pairs / "refresh-duplicates-pods", tmp_path / "pair")
+    *_, check = StoredTrial(pair).history.of(Checked)
+    best, *others = compared(pair).top[::-1]
+    assert check.evidence.endswith(f"the first is {best.first.text}")
+    assert best == compared(pair).ranked[0]
+    assert best.first.source not in [each.first.source for each in others]
+
+    control = pair / "control/history.jsonl"
+    control.write_text(re.sub(r'.*"kind":"census".*\n', "", control.read_text()))
+    assert rank_of(best.first.text, compared(pair)) is None
+    assert "census" in compared(pair).note
+
+
+def test_a_line_rises_if_it_has_an_id_from_the_checks_evidence(pair):
+    uid = "a1f28b28-6ef8-9392-6594-a5b0446ef65a"
+    log(pair, "systemd[1]: Mounted run-netns-" + uid.replace("-", r"\x2d"))
+    before = rank_of("run-netns", compared(pair))
+    history, evidence = pair / "history.jsonl", '"verdict":"violated","evidence":"'
+    history.write_text(history.read_text().replace(evidence, f"{evidence}{uid} "))
+    assert rank_of("run-netns", compared(pair)) < before
+
+
 def test_with_no_control_it_claims_no_comparison(pair):
     differences = compare(StoredTrial(pair), None)
     assert "no control" in differences.heading
@@ -130,6 +153,12 @@ def test_a_line_is_short_keeps_its_end_and_cannot_steer_a_terminal(pair):
             "uid abcdefab_aaaa_460a_acbb_6e3dda3b926e",
             True,
         ),
+        (
+            "slice pod4cda6096_70a5_4083_8833_fd76ae553ee9",
+            "slice podbf265396_51ea_492f_9acc_ed43f114fdd3",
+            True,
+        ),
+        (r"kube\x2dapi\x2daccess\x2dt6hnt.mount", r"kube\x2dapi\x2daccess\x2dx2x4z.mount", True),
         ("pod/web-front failed", "pod/web-store failed", False),
     ],
 )

@@ -7,19 +7,19 @@ from functools import lru_cache
 from pathlib import Path
 
 from kubefault.errors import InvalidInput
-from kubefault.judge.history import Began, LeftBehind
+from kubefault.judge.history import Began, CensusTaken, LeftBehind
 from kubefault.judge.proofs import checks_of
 from kubefault.report.difference.focus import Focus
 from kubefault.report.difference.logged import logged
 from kubefault.report.difference.observed import observed
 from kubefault.report.difference.ranking import Difference, ranked
-from kubefault.report.difference.sightings import Sighting
+from kubefault.report.difference.sightings import LEFT_BEHIND, Sighting
 from kubefault.report.failure_kinds import failures
 from kubefault.report.stored import StoredTest, StoredTrial
 
 TOP = 5
 _MOST_VARIANTS = 2
-_AT_THE_END = ("left behind", "processes")
+_AT_THE_END = (LEFT_BEHIND, "processes")
 # A line may be written a moment after the check has seen what it tells of.
 _LATE_SECONDS = 2
 _FIELDS_AFTER_THE_ERROR = re.compile(r'(?: (?!err)\w+=(?:"[^" ]*"|[^" ]+)){1,12}$')
@@ -136,7 +136,9 @@ def _recorded(trial: StoredTrial) -> set[str]:
     """The origins from which silence means something."""
     origins = {name for name, text in trial.logs() if text}
     if any(not left.error for left in trial.history.of(LeftBehind)):
-        origins.add("left behind")
+        origins.add(LEFT_BEHIND)
+    if any(not census.error for census in trial.history.of(CensusTaken)):
+        origins.add("census")
     return origins
 
 

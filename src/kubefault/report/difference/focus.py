@@ -12,7 +12,7 @@ from kubefault.judge.history import Checked, History, Json, ObjectSeen
 from kubefault.judge.proofs import first_cause
 from kubefault.judge.selection import Selection, uid_on_node
 from kubefault.report.breaches import breach_of
-from kubefault.report.difference.sightings import Sighting
+from kubefault.report.difference.sightings import LEFT_BEHIND, Sighting, unescaped
 from kubefault.report.steps import steps_of
 from kubefault.scenario.steps import CheckStep
 
@@ -24,11 +24,12 @@ _UID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
 @dataclass(frozen=True)
 class Focus:
-    """`names` are those of the checks' objects: their own, their UIDs and their containers' IDs."""
+    """`names` are the checks' objects' own, their UIDs and IDs, and the IDs in the `evidence`."""
 
     cause: float
     breaches: Sequence[float]
     end: float
+    evidence: str
     names: frozenset[str]
     mentions: Mapping[str, Sequence[float]]
     """By journal, when a line had one of the names, in order."""
@@ -41,6 +42,8 @@ class Focus:
         ]
         leaves = [x for c in failed if c.name in steps for x in steps[c.name].condition.leaves()]
         names = set(_names(history, list(filter(None, map(selection_of, leaves)))))
+        evidence = "\n".join(check.evidence for check in failed)
+        names.update(_ids(evidence))
         # A runtime names a pod once, beside the ID of its sandbox, and from then on only the ID.
         naming = (each.text for each in seen if names.intersection(_words(each.text)))
         names |= {found for text in naming for found in _ID.findall(text)}
@@ -51,7 +54,12 @@ class Focus:
                 mentions[each.origin].append(each.at)
         end = max(check.at for check in failed)
         cause = first_cause(history) or 0
-        return cls(cause if cause <= end else 0, breaches, end, frozenset(names), mentions)
+        cause = cause if cause <= end else 0
+        return cls(cause, breaches, end, evidence, frozenset(names), mentions)
+
+    def is_the_finding(self, sighting: Sighting) -> bool:
+        """The very leftover that a check complains of. Often no line of any log names it."""
+        return sighting.source == LEFT_BEHIND and sighting.text in self.evidence
 
     def is_named_in(self, sighting: Sighting) -> bool:
         return not self.names.isdisjoint(_words(f"{sighting.source} {sighting.text}"))
@@ -70,7 +78,12 @@ class Focus:
 
 
 def _words(text: str) -> list[str]:
-    return [*_WORD.findall(text), *_UID.findall(text.replace("_", "-")), *_ID.findall(text)]
+    return [*_WORD.findall(text), *_ids(text)]
+
+
+def _ids(text: str) -> list[str]:
+    text = unescaped(text)
+    return [*_UID.findall(text.replace("_", "-")), *_ID.findall(text)]
 
 
 def _names(history: History, selections: Sequence[Selection]) -> Iterator[str]:

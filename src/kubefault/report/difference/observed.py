@@ -6,17 +6,21 @@ from collections.abc import Iterator
 
 from kubefault.judge.containers import leaders
 from kubefault.judge.history import (
+    CensusTaken,
     Checked,
     Entry,
     History,
     Json,
     LeftBehind,
+    Leftover,
     ObjectSeen,
     ProcessesSeen,
     RequestsRead,
 )
+from kubefault.judge.leftovers import settled
 from kubefault.judge.selection import uid_on_node
 from kubefault.report.difference.sightings import (
+    LEFT_BEHIND,
     Severity,
     Sighting,
     template_of,
@@ -129,8 +133,17 @@ def _copies(history: History) -> Iterator[Sighting]:
 
 
 def _leftovers(history: History) -> Iterator[Sighting]:
+    """A control has no census at its end, so those that checks took are an origin of their own."""
+    checks = history.of(Checked)
+    end = max((c.at for c in [c for c in checks if c.verdict == "violated"] or checks), default=0)
+    first: dict[Leftover, tuple[float, str]] = {}
+    for census, lasting in settled(each for each in history.of(CensusTaken) if each.at <= end):
+        first = dict.fromkeys(lasting, (census.at, "census")) | first
     for left in history.of(LeftBehind):
-        yield from (_seen(left.at, "left behind", str(f), Severity.WARNING) for f in left.found)
+        first = dict.fromkeys(left.found, (left.at, LEFT_BEHIND)) | first
+    for found, (at, origin) in first.items():
+        text = str(found)
+        yield Sighting(at, origin, LEFT_BEHIND, text, Severity.WARNING, template_of(text))
 
 
 def _last_processes(trial: StoredTrial) -> Iterator[Sighting]:

@@ -8,11 +8,12 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from kubefault.report.difference.focus import Focus
-from kubefault.report.difference.sightings import Severity, Sighting
+from kubefault.report.difference.sightings import LEFT_BEHIND, Severity, Sighting
 
 _SEVERITY = {Severity.ROUTINE: 0, Severity.NOTABLE: 1.5, Severity.WARNING: 3, Severity.ERROR: 4}
 _NAMES_THE_SUBJECT = 2.5
 _BESIDE_THE_SUBJECT = 1.5
+_THE_FINDING = 5
 # Shared by the complaints of one source: a program that seldom complains is worth hearing.
 _SOURCES_SHARE = 2
 # Of each source, about the subject. Those that follow are often its consequences.
@@ -51,13 +52,15 @@ def ranked(
     complaints = Counter(each.source for each, *_ in groups.values() if _is_complaint(each))
     scores, erred = {}, set()
     for template, alike in groups.items():
+        finding = list(filter(focus.is_the_finding, alike))
         about = list(filter(focus.is_named_in, alike))
-        first = (about or alike)[0]
+        first = (finding or about or alike)[0]
         is_beside = not about and _is_complaint(first) and any(map(focus.is_named_beside, alike))
         distance = min(abs(first.at - breach) for breach in focus.breaches)
         score = (
             _SEVERITY[first.severity]
             + _NAMES_THE_SUBJECT * bool(about)
+            + _THE_FINDING * bool(finding)
             + _BESIDE_THE_SUBJECT * is_beside
             + _AT_THE_BREACH / (1 + distance / _SECONDS_TO_HALVE)
             + _USUAL_HEADLINE * (first.headline in headlines)
@@ -80,7 +83,7 @@ def _is_complaint(sighting: Sighting) -> bool:
 
 def _varied(candidates: Sequence[Difference], scores: dict[Difference, float]) -> list[Difference]:
     """Each next one is the best, after what it repeats of those before is counted against it."""
-    phrases = {each: _phrases(each.first.template) for each in candidates}
+    phrases = {each: _phrases(each.first) for each in candidates}
     retold = dict.fromkeys(candidates, 0.0)
     sources: Counter[str] = Counter()
     chosen: list[Difference] = []
@@ -98,6 +101,9 @@ def _varied(candidates: Sequence[Difference], scores: dict[Difference, float]) -
     return [*chosen, *retold]
 
 
-def _phrases(template: str) -> set[tuple[str, str]]:
-    words = re.findall(r"[a-z]{2,}", template.lower())
+def _phrases(sighting: Sighting) -> set[tuple[str, str]]:
+    """Leftovers retell each other, and not the error that has the same path in it."""
+    if sighting.source == LEFT_BEHIND:
+        return {(LEFT_BEHIND, "")}
+    words = re.findall(r"[a-z]{2,}", sighting.template.lower())
     return set(pairwise(words))

@@ -7,12 +7,15 @@ from functools import lru_cache
 
 # Kubernetes makes names of these letters, which spell no words.
 _GENERATED = r"-(?:[bcdfghjklmnpqrstvwxz2456789]{8,10}-)?[bcdfghjklmnpqrstvwxz2456789]{5}\b"
+_UID = re.compile(r"[0-9a-f]{8}(?:[-_][0-9a-f]{4}){3}[-_][0-9a-f]{12}")
 _VARYING = re.compile(
-    rf"{_GENERATED}|[0-9a-f]{{8}}(?:[-_][0-9a-f]{{4}}){{3}}[-_][0-9a-f]{{12}}"
+    rf"{_GENERATED}"
     r"|(?:0x)?(?=[a-f]*\d)[0-9a-f]{6,}|(?<=veth)\w+|(?:[0-9a-f]{2}:){5}[0-9a-f]{2}"
     r"|(?:\d+(?:\.\d+)?(?:[nµum]?s|[mh]))+\b|\d+(?:\.\d+)*"
 )
 _TEMPLATE_CHARACTERS = 400
+# The source of a leftover, and the origin of those that were found after the steps.
+LEFT_BEHIND = "left behind"
 
 
 class Severity(IntEnum):
@@ -41,7 +44,14 @@ class Sighting:
 @lru_cache(maxsize=4096)
 def template_of(text: str) -> str:
     """Without what differs from run to run: numbers, IDs and generated names."""
-    return _VARYING.sub("0", text[: 4 * _TEMPLATE_CHARACTERS])[:_TEMPLATE_CHARACTERS]
+    # UIDs go first: in a cgroup's `pod4cda6096_...`, the `d` would begin a number of its own.
+    text = _UID.sub("0", unescaped(text[: 4 * _TEMPLATE_CHARACTERS]))
+    return _VARYING.sub("0", text)[:_TEMPLATE_CHARACTERS]
+
+
+def unescaped(text: str) -> str:
+    """With the dashes that systemd spells out in the name of a mount."""
+    return text.replace(r"\x2d", "-")
 
 
 def without_generated(name: str) -> str:
