@@ -5,12 +5,15 @@ import re
 import shutil
 import subprocess
 import tarfile
+from typing import get_args
 
 import pytest
+from agreement.recorded import history_of
 from pydantic import TypeAdapter
-from recordings import recorded
+from recordings import altered, recorded
 
 from kubefault.cli import main
+from kubefault.judge.history import Checked, LeftoverKind
 from kubefault.record.secrets.places import note_secrets
 from kubefault.report.export.bash import code, command, fed, here_document, pruned
 from kubefault.report.export.script import reproducer
@@ -114,10 +117,11 @@ def test_a_script_is_sound_shell_and_touches_nothing_without_consent(name, tmp_p
     assert re.search("nothing was touched|this needs root", refused.stderr)
 
 
-def test_a_condition_without_a_shell_form_is_refused_by_name(stored_run, rewrite, tmp_path, capsys):
-    rewrite('{"leftovers":"none"}', '{"leftovers":"none","kind":"veth"}')
-    assert main(["export", str(stored_run / REVISION), "--out", str(tmp_path / "bug")]) == 2
-    assert "'veth'} has no shell form" in capsys.readouterr().err
+@pytest.mark.parametrize("kind", get_args(LeftoverKind))
+def test_every_kind_of_leftover_has_a_shell_form(kind):
+    history = history_of({"eventually": {"leftovers": "none", "kind": kind}})
+    script = reproducer(altered(history, Checked, to={"verdict": "violated"}), {"reason": "-"})
+    assert f"is_it() {{ has_no_leftovers {kind} ''" in script
 
 
 def test_further_pairs_are_counted_in_the_issue_and_stay_out_of_the_archive(export, stored_run):

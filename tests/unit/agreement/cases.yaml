@@ -225,6 +225,15 @@ with no containers before, there is nothing to compare:
   answer: unknown
 a directory is left: {eventually: {leftovers: none}, before: *web, after: [{left_by: [old]}], answer: violated}
 nothing is left: {eventually: &clean {leftovers: none}, before: *web, answer: held}
+a pod that runs twice is a leftover: {eventually: *clean, before: *web, after: &doubled [{running: [web, web']}], answer: violated}
+of its own kind: {eventually: {leftovers: none, kind: duplicate, pod: web}, before: *web, after: *doubled, answer: violated}
+and of no other: {eventually: {leftovers: none, kind: veth}, before: *web, after: *doubled, answer: held}
+a copy that has lost its mounts is one too: {eventually: *clean, before: *web, after: [{running: ["web?", web']}], answer: violated}
+a mount of a pod that is stuck in its deletion:
+  eventually: *clean
+  before: *web
+  after: [{pod/web: {metadata: {deletionTimestamp: now}}, running: [], mounts: ["@web/volumes/a"]}]
+  answer: violated
 a staged volume that a pod awaits:
   eventually: *clean
   before: &claimed
@@ -434,6 +443,24 @@ a deleted event and its successor add up:
   never: {event: Killing, at_least: 2}
   before: *web
   after: [{event/e: {reason: Killing}}, {event/e: null, event/f: {reason: Killing}}]
+  answer: violated
+an event that comes and goes while the watch is away:
+  never: {event: Killing}
+  before: *killed
+  after: [{down: [watch]}, &unwatched {briefly: {event/f: {reason: Killing}}, event/f: null}, {down: []}, {}]
+  answer: violated
+a watch that was away has missed nothing: {never: {event: Killing}, before: *killed, after: [{down: [watch]}, {down: []}, {}], answer: held}
+a watch that was away for too long:
+  never: {event: Killing}
+  before: *killed
+  after: &forgotten [{down: [watch]}, *unwatched, {down: [replay]}, {down: []}, {}]
+  answer: violated
+  script: unknown
+which may be allowed: {never: {event: Pulled}, gaps: allow, before: *killed, after: *forgotten, answer: held}
+a watch that starts afresh sees what comes next:
+  never: {event: Killing}
+  before: *killed
+  after: [{down: [replay]}, *unwatched, {}]
   answer: violated
 an event that was deleted before the fault:
   never: {event: Killing}

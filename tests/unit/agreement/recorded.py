@@ -129,6 +129,8 @@ def _census(at, of_nodes, history):
     for node, moment in of_nodes.items():
         rows = "".join(f"mount\t{p}\nvolume\t0:9 {p}\n" for p in mount_points(moment))
         found += find_leftovers(node, rows, history) if rows else []
+        of_processes = find_leftovers(node, moment.processes, history)
+        found += [leftover for leftover in of_processes if leftover.kind == "duplicate"]
     return h.CensusTaken(at=at * 12, found=found)
 
 

@@ -85,6 +85,10 @@ def _store_background(folder, so_far, seen):
         (folder / name).write_text(text)
 
 
+def _watch_line(change, item):
+    return json.dumps({"type": change, "object": item}, separators=",:") + "\n"
+
+
 def _store(folder, so_far, selections, names):
     def real(text):
         return re.sub(r"\bnode\d\b", lambda found: names.get(found[0], found[0]), text)
@@ -102,13 +106,20 @@ def _store(folder, so_far, selections, names):
 
         answers[f"get {asked}"] = json.dumps({"items": list(filter(covers, objects))}, indent=4)
         answers[f"get {asked} --watch --output-watch-events"] = "".join(
-            json.dumps({"type": change, "object": item}, separators=",:") + "\n"
-            for change, item in changes
-            if covers(item)
+            _watch_line(change, item) for change, item in changes if covers(item)
         )
     files = {re.sub(r"[^A-Za-z0-9]", "_", asked): text for asked, text in answers.items()}
     files |= {} if "node" in now.down else {"processes": now.processes}
-    files["pod-uids"] = " ".join(item["metadata"]["uid"] for item in objects)
+    files["pod-uids"] = "".join(
+        f"{metadata.get('deletionTimestamp', '')} {metadata['uid']}\n"
+        for metadata in (item["metadata"] for item in objects)
+    )
+    files["event-changes"] = "".join(
+        f"{item['metadata']['resourceVersion']} {_watch_line(change, item)}"
+        for moment in so_far
+        for change, item in json.loads(real(json.dumps(moment.changes)))
+        if item["kind"] == "Event"
+    )
     files["directories"] = "".join(f"/kubelet/pods/{uid}\n" for uid in now.left_by)
     files["journal"] = "".join(
         f"{at * 10**10} {real(line)}\n"

@@ -33,12 +33,7 @@ from kubefault.judge.paths import PodPath, without_role
 from kubefault.judge.probes import Probe
 from kubefault.judge.request_signal import MOST_LATENESS
 from kubefault.report.export.bash import code, command, identifier
-from kubefault.report.export.hindsight import (
-    counted_kinds,
-    field_facts,
-    rests_on_leases,
-    uncounted_leftovers,
-)
+from kubefault.report.export.hindsight import field_facts, is_about_installs
 from kubefault.report.export.library import probe_file
 from kubefault.report.export.names import objects, on, pod_path_words, with_real_names
 from kubefault.report.export.stock import StockLab
@@ -73,6 +68,7 @@ class ConditionWriter:
         self._layout, self._nodes, self._history = stock.layout, stock.node_names, history
         self.functions: dict[str, str] = {}
         self.followed: set[str] = set()
+        self.counts_installs = False
         self.notes: dict[str, set[str]] = defaultdict(set)
         """By window, the functions that must note how things stand when it opens."""
 
@@ -146,6 +142,7 @@ class ConditionWriter:
                 self.followed.add(_EVENTS)
                 log = code(f"$({command('log_of', _EVENTS)})")
                 sought = ["pattern", leaf.event, "times", leaf.at_least, "events", log]
+                sought += ["gaps", "allow"] * asking.allow_gaps
                 return [*asked, "had_event", *sought, *self._noted(asking.window, "events")]
             case SameContainers():
                 before = self._noted(asking.baseline, "processes")
@@ -153,12 +150,8 @@ class ConditionWriter:
             case Copies():
                 before = self._noted(asking.baseline, "processes")
                 return ["about", objects(leaf.copies), "has_copies", *_comparisons(leaf), *before]
-            case Leftovers() if kinds := uncounted_leftovers(leaf, self._history):
-                return ["unknowable", f"this script does not look for: {', '.join(kinds)}"]
-            case Leftovers() if leaf.kind in (None, *counted_kinds(leaf)):
-                guard = ["counting_leases"] * rests_on_leases(leaf, self._history)
-                pods = objects(leaf.pod) if leaf.pod else ""
-                return [*guard, "has_no_leftovers", leaf.kind or "", pods]
+            case Leftovers():
+                return self._leftovers(leaf, asking)
         raise InvalidInput(f"the condition {leaf.plain()} has no shell form")
 
     def _objects(self, name: str, leaf: ObjectIs, asking: Asking) -> list[object]:
@@ -177,6 +170,17 @@ class ConditionWriter:
             "part": name,
         }
         return ["about", objects(leaf.object), "are_so", *_comparisons(leaf), *_given(options)]
+
+    def _leftovers(self, leaf: Leftovers, asking: Asking) -> list[object]:
+        listers = ["duplicate_pods"] * (leaf.kind in (None, "duplicate"))
+        if listers or leaf.pod:
+            self.notes[asking.baseline].add("note_processes")
+        if is_about_installs(leaf, self._history):
+            self.counts_installs = True
+            self.notes[START].add(command("note_installs", self._layout.runtime.default_profile))
+            listers.append("unexplained_installs")
+        pods = objects(leaf.pod) if leaf.pod else ""
+        return ["has_no_leftovers", leaf.kind or "", pods, *listers]
 
     def _probe(self, probe: Probe, asking: Asking) -> list[object]:
         variables = {name: with_real_names(value) for name, value in probe.parameters().items()}

@@ -15,7 +15,7 @@ from kubefault.judge.history import (
 from kubefault.judge.leftovers import settled
 from kubefault.judge.misfits import Survey
 
-_OF_A_KNOWN_POD = ("process", "shim", "cgroup", "directory", "mount")
+_INSTALLS = {"drop-in", "profile"}
 
 
 @dataclass(frozen=True)
@@ -43,21 +43,8 @@ def field_facts(leaf: ObjectIs, history: History) -> FieldFacts:
     return FieldFacts(field_type, refusal or survey.objection, rests_on_a_node(leaf, example))
 
 
-def counted_kinds(leaf: Leftovers) -> tuple[str, ...]:
-    """The script cannot tell whose a namespace or an address was."""
-    return _OF_A_KNOWN_POD if leaf.pod else (*_OF_A_KNOWN_POD, "netns", "lease")
-
-
-def uncounted_leftovers(leaf: Leftovers, history: History) -> list[str]:
-    """The kinds that were left behind, if the script's census would have found none of them."""
-    kinds = _left_behind(history)
-    return sorted(kinds) if leaf.kind is None and kinds.isdisjoint(counted_kinds(leaf)) else []
-
-
-def rests_on_leases(leaf: Leftovers, history: History) -> bool:
-    kinds = {leaf.kind} if leaf.kind else _left_behind(history)
-    return kinds.intersection(counted_kinds(leaf)) == {"lease"}
-
-
-def _left_behind(history: History) -> set[str]:
-    return {found.kind for _, lasting in settled(history.of(CensusTaken)) for found in lasting}
+def is_about_installs(leaf: Leftovers, history: History) -> bool:
+    """Whether drop-ins and profiles matter. A stock node may load profiles for reasons of its own,
+    and the steps are slower for keeping track."""
+    left = {found.kind for _, lasting in settled(history.of(CensusTaken)) for found in lasting}
+    return not _INSTALLS.isdisjoint({leaf.kind} if leaf.kind else left)

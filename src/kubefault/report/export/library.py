@@ -7,7 +7,7 @@ from typing import Self
 from kubefault.faults import traps
 from kubefault.judge.conditions import CONDITION_KINDS
 from kubefault.judge.probes import Probe
-from kubefault.record import logs, processes, question, traffic
+from kubefault.record import census, logs, processes, question, traffic
 from kubefault.report.export.bash import pruned
 
 _HERE = Path(__file__).parent
@@ -20,12 +20,13 @@ _SHELL = (
     "probes",
     "logs",
     "leftovers",
+    "installs",
     "traffic",
     "traps",
 )
 _PERL = (
     "main", "json", "values", "paths", "api", "objects", "rollouts", "claims", "processes",
-    "answers", "folders", "logs", "departures",
+    "answers", "folders", "logs", "departures", "calico",
 )  # fmt: skip
 
 
@@ -45,6 +46,7 @@ class Library:
         files = {
             "judge.pl": judge,
             "processes.sh": processes.SCRIPT,
+            "installed.sh": census.INSTALLED_SCRIPT,
             "question.sh": Path(question.__file__).with_suffix(".sh").read_text(),
             "logs.pl": logs.SCRIPT,
             "traffic-address.sh": traffic.ADDRESS_SCRIPT,

@@ -151,13 +151,14 @@ class _Writer:
                 yield self._apply(ran, step, step.apply)
             case FileStep():
                 mode = 755 if step.file.executable else 644
-                write = command(*on(step.node), "write_file", with_real_names(step.file.to), mode)
-                yield f"{write} {here_document(step.file.content)}"
+                write = [*on(step.node), "write_file", with_real_names(step.file.to), mode]
+                yield f"{self._installing('steps', *write)} {here_document(step.file.content)}"
             case KubectlStep():
                 script = shlex.join(["kubectl", *step.kubectl])
                 yield command(*on(step.node), "run", step.within, with_real_names(script))
             case ShellStep():
-                yield command(*on(step.node), "run", step.within, with_real_names(step.shell))
+                run = [*on(step.node), "run", step.within, with_real_names(step.shell)]
+                yield self._installing("steps", *run)
             case CommandStep():
                 words = [step.command, *(f"{name}={value}" for name, value in step.env.items())]
                 yield command(*on(step.node), "attempt", step.within, *map(with_real_names, words))
@@ -180,6 +181,9 @@ class _Writer:
             case _:
                 raise InvalidInput(f"step {ran.index + 1} ({ran.title}) has no shell form here")
 
+    def _installing(self, owner: str, *words: object) -> str:
+        return command(*["installing", owner] * self.conditions.counts_installs, *words)
+
     def _apply(self, ran: RanStep, step: Action, manifests: list[Json]) -> str:
         adapted = [for_version(manifest, self._kubernetes) for manifest in manifests]
         text = yaml.dump_all(
@@ -198,7 +202,8 @@ class _Writer:
         lines *= isinstance(step.fault, StepClock)
         if not _ends_the_script(step):
             verb = "reboot_and_wait" if step.fault.reboots else "inject"
-            lines.append(command(*on(step.runs_on), verb, *self._fault_words(ran, step)))
+            words = [*on(step.runs_on), verb, *self._fault_words(ran, step)]
+            lines.append(self._installing(f"fault.{ran.index + 1}", *words))
         yield from trap_lines(ran.index + 1, step, self._layout, lines) if step.when else lines
 
     def _reboot(self, index: int) -> Iterator[str]:

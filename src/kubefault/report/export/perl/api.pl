@@ -44,8 +44,13 @@ sub all_events {
     return values %{{%gone, %listed}};
 }
 
+# How often the watch has been away for longer than the API can replay.
+sub count_losses {
+    return scalar grep { /"code":410\b/ } log_lines($asked{events});
+}
+
 sub count_events {
-    my %counts = map { $_->{metadata}{uid} => repeats_of($_) } all_events();
+    my %counts = (losses => count_losses(), map { $_->{metadata}{uid} => repeats_of($_) } all_events());
     write_to('>', $asked{before}, to_json(\%counts));
     return $TRUE;
 }
@@ -65,7 +70,8 @@ sub had_event {
         next if !found($asked{pattern}, map { $_ // '' } @$event{qw(type reason message)});
         $total += repeats_of($event) - ($before->{$event->{metadata}{uid}} // 0);
     }
-    return answer($total >= $asked{times});
+    return $TRUE if $total >= $asked{times};
+    return !$asked{gaps} && count_losses() > $before->{losses} ? $GAP : $FALSE;
 }
 
 sub identity {

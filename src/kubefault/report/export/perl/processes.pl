@@ -37,16 +37,34 @@ sub of_the_named_pods {
     return grep { $is_named{$_->{pod}} } @_;
 }
 
-# A pod runs as many times as its most numerous container does.
-sub has_copies {
+# By UID. A pod runs as many times as its most numerous container does.
+sub copies_among {
     my (%running, %most);
-    leaders_in(read_file($asked{before}));    # for their names
-    for (grep { $_->{name} } of_the_named_pods(processes_now())) {
+    for (grep { $_->{name} } @_) {
         $most{$_->{pod}}++ if ++$running{"$_->{pod} $_->{name}"} > ($most{$_->{pod}} // 0);
     }
+    return \%most;
+}
+
+sub has_copies {
+    leaders_in(read_file($asked{before}));    # for their names
     my $copies = 0;
-    $copies += $_ for values %most;
+    $copies += $_ for values %{copies_among(of_the_named_pods(processes_now()))};
     return answer(compare(typed('number', $copies)));
+}
+
+sub write_duplicates {
+    noted_processes();    # for their names
+    my $copies = copies_among(processes_now());
+    my @pods = grep { $copies->{$_} > 1 } sort keys %$copies;
+    write_to('>', $asked{to}, join '', map { "duplicate $copies->{$_} copies of pod$_\n" } @pods);
+    return $TRUE;
+}
+
+# At the opening of any window so far.
+sub noted_processes {
+    opendir my $folder, $ENV{SEEN} or die "cannot read $ENV{SEEN}: $!\n";
+    return map { leaders_in(read_file("$ENV{SEEN}/$_")) } grep { /\.processes\z/ } readdir $folder;
 }
 
 sub has_same_containers {
@@ -55,7 +73,9 @@ sub has_same_containers {
     return answer($before ? $before eq $now : undef);
 }
 
-sub write_pod_uids {
-    write_to('>', $asked{to}, join '|', map { uid_on_the_node($_) =~ s/-/[-_]/gr } ever_named());
+# A pattern for the pods' UIDs, and for the IDs of the containers that they were seen with.
+sub write_pod_ids {
+    my @uids = map { uid_on_the_node($_) =~ s/-/[-_]/gr } ever_named();
+    write_to('>', $asked{to}, join '|', @uids, map { $_->{container} } of_the_named_pods(noted_processes()));
     return $TRUE;
 }

@@ -85,13 +85,26 @@ follow() {
     ) </dev/null &>/dev/null &
 }
 
+# shellcheck disable=SC2086 # one word an argument
 log_versions() {
-    local log
+    local log version=
     log=$(log_of "$1")
-    # shellcheck disable=SC2086 # one word an argument
-    kubectl get $1 --watch --output-watch-events -o json >>"$log" 2>/dev/null &
+    # A new listing would lack the events that came and went meanwhile, so these go on from the last.
+    [[ $1 != 'events -A' ]] || version=$(last_version "$log")
+    if [[ -n $version ]]; then
+        kubectl get --raw "/api/v1/events?watch=1&resourceVersion=$version" >>"$log" 2>/dev/null &
+    else
+        kubectl get $1 --watch --output-watch-events -o json >>"$log" 2>/dev/null &
+    fi
     wait $!
     echo >>"$log"
+}
+
+# last_version LOG: nothing if the API has said, with a 410, that it cannot go on from there.
+last_version() {
+    perl -ne '$last = "" if /"code":410\b/;
+        $last = $1 if /"metadata":\{.*?"resourceVersion":"(\d+)".*\}$/ && $1 > $last;
+        END { print $last }' "$1" 2>/dev/null
 }
 
 # Something has been done that the API may not know of yet.
