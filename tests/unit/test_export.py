@@ -16,6 +16,7 @@ from kubefault.cli import main
 from kubefault.judge.history import Checked, LeftoverKind
 from kubefault.record.secrets.places import note_secrets
 from kubefault.report.export.bash import code, command, fed, here_document, pruned
+from kubefault.report.export.library import Library
 from kubefault.report.export.script import reproducer
 from kubefault.report.export.windows import Windows
 from kubefault.report.steps import RanStep
@@ -189,3 +190,11 @@ def test_only_the_functions_that_are_needed_are_kept():
         f"# about c\n{name}() {{\n    {body}\n}}\n\n" for name, body in ["ab", "b:", "c:"]
     )
     assert re.findall(r"(\w)\(\)", pruned(library, "a")) == ["a", "b"]
+
+
+@pytest.mark.parametrize(
+    ("listed", "uid"), [("echo a", "a"), ("echo a b", "b"), ("false", "no-such-pod")]
+)
+def test_what_is_meant_for_a_pod_that_is_not_found_does_not_go_to_the_node(listed, uid):
+    functions = Library.for_use_by("uid_on_node").functions
+    assert bash(f"{functions}\nlist() {{ {listed}; }}; uid_on_node web").stdout == f"{uid}\n"

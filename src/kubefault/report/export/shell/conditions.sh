@@ -122,9 +122,11 @@ list() {
     kubectl --request-timeout=20s get $1 -o "jsonpath={range .items[*]}$2{'\n'}{end}" 2>/dev/null
 }
 
-# uid_on_node OBJECTS: a static pod's own UID differs from that of its mirror.
+# uid_on_node OBJECTS: a static pod's own UID differs from that of its mirror. Never empty, because
+# to a fault or a client that means the node itself.
 uid_on_node() {
-    list "$1" '{.metadata.uid} {.metadata.annotations.kubernetes\.io/config\.mirror}' | awk '{uid = $NF} END {print uid}'
+    list "$1" '{.metadata.uid} {.metadata.annotations.kubernetes\.io/config\.mirror}' |
+        awk 'BEGIN {uid = "no-such-pod"} {uid = $NF} END {print uid}'
 }
 
 # note_time WINDOW, note_events WINDOW, note_processes WINDOW: what conditions look back to.
