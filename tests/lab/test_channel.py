@@ -7,6 +7,8 @@ import pytest
 from kubefault.errors import LabError
 from kubefault.lab.snapshot import LabSnapshot
 from kubefault.lab.spec import LabSpec
+from kubefault.node.channel import Completed
+from kubefault.node.interpreters import Perl
 
 pytestmark = pytest.mark.lab
 
@@ -47,6 +49,20 @@ def test_a_sample_that_runs_out_of_time_is_killed(channel):
 def test_a_shell_that_dies_is_replaced(channel):
     assert channel.sample("kill -KILL $$", 30).exit == 137
     assert channel.sample("true", 30).ok
+
+
+def test_perl_stays_after_a_program_dies_and_is_replaced_after_one_hangs(channel):
+    def sample(program, seconds=30):
+        return channel.sample(program, seconds, {"WORD": "it's $(text)\n"}, Perl)
+
+    pid = sample("print $$").stdout
+    assert sample('print $ENV{WORD}; die "why\\n"') == Completed(1, "it's $(text)\n", "why\n")
+    assert "syntax error" in sample("if").complaint
+    assert sample("print $$").stdout == pid
+    assert channel.run("pgrep perl", 30).exit == 1
+    assert sample("sleep 9876", 2).timed_out
+    assert sample("print $$").stdout not in ("", pid)
+    assert not channel.run(f"kill -0 {pid}", 30).ok
 
 
 @pytest.mark.parametrize("way", ["run", "sample"])

@@ -119,7 +119,7 @@ class FakeCluster:
                 return Completed(1, "", "")
         return Completed(0, "", "")
 
-    def sample(self, script, seconds, env):
+    def sample(self, script, seconds, env, language=None):
         """A sampler may still be on its way when the lab is closed."""
         return Completed(255, "", "closed") if self.is_closed else self.run(script, seconds, env)
 

@@ -70,7 +70,7 @@ class _Cluster(FakeCluster):
         def run(script, seconds, env):
             return self._answer(name, script, env) or self.run(script, seconds, env)
 
-        def sample(script, seconds, env):
+        def sample(script, seconds, env, language=None):
             return self._answer(name, script, env) or self.sample(script, seconds, env)
 
         return Node(name, lambda: SimpleNamespace(run=run, sample=sample), LabSpec().layout)
@@ -97,7 +97,7 @@ class _Cluster(FakeCluster):
             tasks = [f"task\t{_container(p)}" for p in self.pods.values() if p.is_known]
             dirt = ["directory\t/pods/stray"] * (f"{node} is dirty" in flaws)
             return Completed(0, "\n".join([*self._processes(node), *tasks, *dirt]), "")
-        if script.endswith(processes.SCRIPT):
+        if script == processes.PROGRAM:
             if "pods die anyway" in flaws and "web" in self.pods:
                 self.pods["web"].pid = next(self._pids)
             return Completed(0, "\n".join(self._processes(node)), "")

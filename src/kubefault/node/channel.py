@@ -7,6 +7,7 @@ import shlex
 import socket
 import threading
 import time
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -16,7 +17,7 @@ from typing import BinaryIO
 import paramiko
 
 from kubefault.errors import LabError
-from kubefault.node.kept_shell import KeptShell
+from kubefault.node.interpreters import Bash, Interpreter, exports
 from kubefault.node.streams import Streams
 
 # Refused logins are routine while a guest boots; the last one is reported in our own error.
@@ -61,7 +62,7 @@ class Channel:
         self.endpoint = endpoint
         self._transport: paramiko.Transport | None = None
         self._connecting = threading.Lock()
-        self._idle_shells: list[KeptShell] = []
+        self._idle: dict[type[Interpreter], list[Interpreter]] = defaultdict(list)
 
     def wait_for_login(
         self, seconds: float, while_alive: Callable[[], None] = lambda: None
@@ -80,25 +81,29 @@ class Channel:
     def run(self, script: str, seconds: float, env: Mapping[str, str] | None = None) -> Completed:
         """Run a bash script as root. The guest kills it once `seconds` have passed."""
         # Sent on stdin, so that a script's `pgrep -f` does not find the script itself.
-        text = f"{_exports(env)}eval {shlex.quote(script)} </dev/null\n"
+        text = f"{exports(env or {})}eval {shlex.quote(script)} </dev/null\n"
         return self._execute("bash -s", io.BytesIO(text.encode()), seconds)
 
     def sample(
-        self, script: str, seconds: float, env: Mapping[str, str] | None = None
+        self,
+        script: str,
+        seconds: float,
+        env: Mapping[str, str] | None = None,
+        language: type[Interpreter] = Bash,
     ) -> Completed:
         """Like `run`, and cheaper for a script that is run again and again."""
         with self._answering_within(seconds):
-            shell = self._idle_shell()
-            status, streams = shell.run(_exports(env) + script, seconds)
+            interpreter = self._idle_interpreter(language)
+            status, streams = interpreter.run(script, seconds, env or {})
             if status is not None:
-                self._idle_shells.append(shell)
+                self._idle[language].append(interpreter)
                 return Completed(status, *streams.decoded())
-            if not shell.is_connected:
+            if not interpreter.is_connected:
                 raise EOFError("the connection closed in mid-command")
-            timed_out = shell.is_alive
-            shell.close()
+            timed_out = interpreter.is_alive
+            interpreter.close()
         if timed_out:
-            self.run(f"kill -KILL -- -{shell.group}", _ANSWER_SECONDS)
+            self.run(f"kill -KILL -- -{interpreter.group}", _ANSWER_SECONDS)
         return Completed(_KILLED, *streams.decoded(), timed_out)
 
     def pipe(self, data: BinaryIO, command: str, seconds: float) -> Completed:
@@ -162,12 +167,12 @@ class Channel:
     def _session(self) -> paramiko.Channel:
         return self._connection().open_session(timeout=_ANSWER_SECONDS)
 
-    def _idle_shell(self) -> KeptShell:
+    def _idle_interpreter(self, language: type[Interpreter]) -> Interpreter:
         with suppress(IndexError):
             while True:
-                if (shell := self._idle_shells.pop()).is_alive:
-                    return shell
-        return KeptShell(self._session())
+                if (interpreter := self._idle[language].pop()).is_alive:
+                    return interpreter
+        return language(self._session())
 
     def _execute(self, command: str, stdin: BinaryIO, seconds: float) -> Completed:
         started = time.monotonic()
@@ -184,10 +189,6 @@ class Channel:
         timed_out = status in _TIMEOUT_EXITS and time.monotonic() - started >= seconds
         # SSH has no exit status for a command that a signal ended.
         return Completed(_KILLED if status == -1 else status, *streams.decoded(), timed_out)
-
-
-def _exports(env: Mapping[str, str] | None) -> str:
-    return "".join(f"export {k}={shlex.quote(v)}\n" for k, v in (env or {}).items())
 
 
 def _public_key(file: Path) -> paramiko.PKey:

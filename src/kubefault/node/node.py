@@ -9,6 +9,7 @@ from typing import BinaryIO
 
 from kubefault.errors import LabError, StepFailed, unknown_word
 from kubefault.node.channel import Channel, Completed
+from kubefault.node.interpreters import Perl
 from kubefault.node.layout import Layout
 
 
@@ -30,6 +31,9 @@ class Node:
     def sample(self, script: str, seconds: float) -> Completed:
         """Like `run`, and cheaper for a script that is run again and again."""
         return self.channel().sample(self.layout.prelude + script, seconds, self.layout.environment)
+
+    def sample_in_perl(self, program: str, seconds: float) -> Completed:
+        return self.channel().sample(program, seconds, self.layout.environment, Perl)
 
     def must(
         self, script: str, *, seconds: float = 60, env: Mapping[str, str] | None = None

@@ -28,7 +28,11 @@ from kubefault.record import processes
 from kubefault.record.processes import CONTAINER_ID, container_names, parse_processes, pod_uid_in
 
 INSTALLED_SCRIPT = Path(__file__).with_name("installed.sh").read_text()
-SCRIPT = processes.SCRIPT + INSTALLED_SCRIPT + Path(__file__).with_suffix(".sh").read_text()
+SCRIPT = (
+    f"list_processes() {{\n{processes.SCRIPT}}}\n"
+    + INSTALLED_SCRIPT
+    + Path(__file__).with_suffix(".sh").read_text()
+)
 
 # A hash of its manifest, where any other pod has a UUID.
 _STATIC_UID = re.compile(r"[0-9a-f]{32}")

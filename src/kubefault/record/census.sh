@@ -1,7 +1,14 @@
 # shellcheck shell=bash
-# Everything that a pod can leave behind, one thing a line. Follows processes.sh and installed.sh.
-# shellcheck disable=SC2154 # pod_pids is set by processes.sh
+# Everything that a pod can leave behind, one thing a line. Follows installed.sh.
 shopt -s nullglob
+
+processes=$(list_processes) || exit 2
+printf '%s\n' "$processes"
+pod_pids=()
+while IFS=$'\t' read -r _ cgroup rest; do
+    name_and_pid=${rest%% *}
+    [[ $cgroup != */kubepods* ]] || pod_pids+=("${name_and_pid##*$'\t'}")
+done <<<"$processes"
 
 # each KIND COMMAND...: a census that could not look everywhere must not come back clean.
 each() {

@@ -6,7 +6,9 @@ from pathlib import Path
 
 from kubefault.judge.history import Process
 
-SCRIPT = Path(__file__).with_suffix(".sh").read_text()
+PROGRAM = Path(__file__).with_suffix(".pl").read_text()
+# On stdin, where no scenario's `pgrep -f` finds it.
+SCRIPT = f"perl <<'PERL'\n{PROGRAM}PERL\n"
 
 CONTAINER_ID = re.compile(r"[0-9a-f]{64}")
 _POD_UID = re.compile(r"pod([0-9a-f]{8}(?:[-_]?[0-9a-f]{4}){4}[0-9a-f]{8})")

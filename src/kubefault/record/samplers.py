@@ -96,7 +96,10 @@ class Samplers:
 
     def _list_processes(self, at: float) -> list[ProcessesSeen]:
         samples = []
-        for node, result in self._on_every_node(processes.SCRIPT, _SAMPLE_SECONDS).items():
+        results = self._on_every_node(
+            lambda n: n.sample_in_perl(processes.PROGRAM, _SAMPLE_SECONDS)
+        )
+        for node, result in results.items():
             found = processes.parse_processes(result.stdout, self._names) if result.ok else []
             error = "" if result.ok else f"cannot list processes on {node}: {result.complaint}"
             samples.append(ProcessesSeen(at=at, node=node, processes=found, error=error))
@@ -104,15 +107,15 @@ class Samplers:
 
     def _take_census(self, at: float) -> list[CensusTaken]:
         found = []
-        for node, result in self._on_every_node(census.SCRIPT, 2 * _SAMPLE_SECONDS).items():
+        results = self._on_every_node(lambda n: n.sample(census.SCRIPT, 2 * _SAMPLE_SECONDS))
+        for node, result in results.items():
             if not result.ok:
                 return [CensusTaken(at=at, error=f"no census of {node}: {result.complaint}")]
             found += census.find_leftovers(node, result.stdout, self._history)
             found += sorted(self._unexplained(census.parse_installed(node, result.stdout)), key=str)
         return [CensusTaken(at=at, seconds=self._history.now() - at, found=found)]
 
-    def _on_every_node(self, script: str, seconds: float) -> dict[str, Completed]:
+    def _on_every_node(self, look: Callable[[Node], Completed]) -> dict[str, Completed]:
         """At one time, so that a pod that has moved is not seen on two of them."""
         with ThreadPoolExecutor(len(self._nodes)) as pool:
-            results = pool.map(lambda node: node.sample(script, seconds), self._nodes.values())
-            return dict(zip(self._nodes, results, strict=True))
+            return dict(zip(self._nodes, pool.map(look, self._nodes.values()), strict=True))

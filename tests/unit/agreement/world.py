@@ -129,7 +129,7 @@ def _container_id(identity, container, copy):
 
 
 def _processes(running):
-    """As `record/processes.sh` prints them. `web'` is the pod `web` in new containers, and `web?`
+    """As `record/processes.pl` prints them. `web'` is the pod `web` in new containers, and `web?`
     is `web` without its mounts."""
     lines = []
     for pod in running:
