@@ -6,9 +6,9 @@ UNREACHED = "main.unreached"
 
 
 class FakeAmbush:
-    def __init__(self, when, node, history, index, name):
+    def __init__(self, step, node, history, index):
         self.index, self.set_at, self.sprung = index, history.now(), None
-        self._when, self._history, self._name = when, history, name
+        self._when, self._history, self._name = step.trap, history, step.called
 
     def arm(self, strike, afterwards, *, lets_go, seconds):
         trap, history = {"index": self.index, "name": self._name}, self._history
