@@ -31,6 +31,7 @@ class StepFailed(KubefaultError):
 def unknown_word(what: str, word: str, known: Iterable[str]) -> str:
     """Say that `word` is not known, and what was probably meant."""
     choices = sorted(known)
-    if nearest := get_close_matches(word, choices, n=1):
-        return f"unknown {what} {word!r}; did you mean {nearest[0]!r}?"
+    longer = [choice for choice in choices if word in choice.split("-")]
+    if nearest := longer or get_close_matches(word, choices, n=1):
+        return f"unknown {what} {word!r}; did you mean {' or '.join(map(repr, nearest))}?"
     return f"unknown {what} {word!r}; expected one of: {', '.join(choices) or '(none)'}"

@@ -219,7 +219,7 @@ def test_of_traps_with_one_name_only_the_latest_has_struck_or_not():
         (FAULT | {"undo_after": 1}, "`undo_after` goes with `when`"),
         (FREEZE | {"fault": "kill-process", "undo_after": 1}, "kill-process has nothing to undo"),
         (FREEZE | {"on_log": "a"}, "either `on_log` or `when`"),
-        (FREEZE | {"process": "shim"}, "`pod` goes with `process: shim`"),
+        (FREEZE | {"process": "shim"}, "say whose shim it is"),
         (STRUCK, "fault with `when`"),
     ],
 )

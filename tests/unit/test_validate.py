@@ -77,6 +77,44 @@ def test_what_may_be_meant_is_a_warning_and_is_collected(validate, collected, st
     assert collected()
 
 
+WORKERS = (
+    "apply: {apiVersion: apps/v1, kind: Deployment, metadata: {name: worker}, "
+    "spec: {replicas: 2, template: {metadata: {labels: {app: work}}}}}"
+)
+KILL_A_WORKER = KILL.replace("wbe", "{selector: app=work}")
+
+
+@pytest.mark.parametrize(
+    ("step", "message"),
+    [
+        (
+            "wait: {ready: worker}",
+            "a Deployment, not a pod; name its pods as `{selector: 'app=work'}`",
+        ),
+        (KILL_A_WORKER, "a fault takes one pod, and the Deployment worker has 2"),
+        (KILL.replace("wbe", "deployment/worker"), "name pods by their labels"),
+        (KILL.replace("kill-process", "kill"), "did you mean 'kill-process'?"),
+    ],
+)
+def test_a_workload_that_is_taken_for_a_pod(validate, step, message):
+    write(WORKERS, step)
+    assert message in validate("case.yaml")[1]
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        ["wait: {ready: {selector: app=work}}"],
+        ["kubectl: scale deployment worker --replicas 1", KILL_A_WORKER],
+        [WORKERS.replace("replicas: 2", "replicas: 1"), KILL_A_WORKER],
+        ["pod: {name: worker}", "wait: {ready: worker}"],
+    ],
+)
+def test_a_workloads_pods_that_are_named_rightly(validate, steps):
+    write(WORKERS, *steps)
+    assert validate("case.yaml") == (0, "case.yaml: valid, 1 test\n")
+
+
 @pytest.mark.parametrize(
     ("steps", "message"),
     [

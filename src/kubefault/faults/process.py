@@ -11,7 +11,7 @@ from kubefault.judge.selection import Pods
 from kubefault.schema import Pattern, Seconds, matching, problem
 
 FINDING_SCRIPT = Path(__file__).with_name("process.sh")
-_NEEDS_POD = "`pod` goes with `process: shim` or `container`, and they need it"
+_NEEDS_POD = "say whose {} it is, as in `pod: web`"
 
 
 class _ProcessFault(Fault):
@@ -25,8 +25,10 @@ class _ProcessFault(Fault):
 
     @model_validator(mode="after")
     def _names_its_pod(self) -> Self:
-        if self.process != "shim" and (self.process == "container") != (self.pod is not None):
-            raise problem(_NEEDS_POD)
+        if self.pod and self.process not in ("shim", "container"):
+            raise problem("`pod` goes only with `process: shim` or `container`")
+        if self.process == "container" and not self.pod:
+            raise problem(_NEEDS_POD.format("container"))
         return self
 
     @property
@@ -35,7 +37,7 @@ class _ProcessFault(Fault):
 
     @property
     def why_it_needs_a_trap(self) -> str:
-        return _NEEDS_POD * (self.own_process == "shim")
+        return _NEEDS_POD.format("shim") * (self.own_process == "shim")
 
 
 class _Signal(_ProcessFault):

@@ -74,7 +74,8 @@ class Selection(Model):
 
 def _only_pods(selection: Selection) -> Selection:
     if selection.kind != "pod":
-        raise problem(f"this takes a pod, not {selection}")
+        advice = "name pods by their labels, as in `{selector: app=web}`"
+        raise problem(f"this takes a pod, not {selection}; {advice}")
     return selection
 
 

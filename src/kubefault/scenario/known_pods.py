@@ -1,6 +1,7 @@
 """Which pods a scenario makes in the default namespace, as far as its text tells."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 from kubefault.faults.shell import Shell
 from kubefault.faults.storage import WriteFile
@@ -26,6 +27,16 @@ _INERT_KINDS = {
     "StorageClass",
 }  # fmt: skip
 _INERT_VERBS = {"cordon", "delete", "describe", "drain", "get", "logs", "taint", "uncordon", "wait"}
+_WORKLOAD_KINDS = {"DaemonSet", "Deployment", "Job", "ReplicaSet", "StatefulSet"}
+
+
+@dataclass(frozen=True)
+class Workload:
+    """`pod` has the metadata of its pods, but the workload's own name."""
+
+    kind: str
+    pod: Json
+    replicas: int
 
 
 def may_bring_pods(setup: NodeSetup) -> bool:
@@ -54,6 +65,15 @@ def pods_of(steps: Sequence[BaseStep]) -> list[Json]:
         elif isinstance(step, ApplyStep):
             found += [item["metadata"] for item in step.apply if item["kind"] == "Pod"]
     return [{"metadata": _as_the_api_has_it(metadata)} for metadata in found]
+
+
+def workloads_of(steps: Sequence[BaseStep]) -> Iterator[Workload]:
+    for item in (item for step in steps if isinstance(step, ApplyStep) for item in step.apply):
+        match item:
+            case {"kind": kind, "spec": {"template": {"metadata": {"labels": labels}}} as spec}:
+                pod = {"metadata": _as_the_api_has_it(item["metadata"] | {"labels": labels})}
+                if kind in _WORKLOAD_KINDS and isinstance(replicas := spec.get("replicas", 1), int):
+                    yield Workload(kind, pod, replicas)
 
 
 def _as_the_api_has_it(metadata: Json) -> Json:

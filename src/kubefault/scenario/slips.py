@@ -9,7 +9,7 @@ from kubefault.faults.paths import NodePath
 from kubefault.faults.storage import WriteFile
 from kubefault.judge.conditions import Not, ShellCondition
 from kubefault.judge.selection import Selection
-from kubefault.scenario.known_pods import may_bring_pods, may_make_other_pods, pods_of
+from kubefault.scenario.known_pods import may_bring_pods, may_make_other_pods, pods_of, workloads_of
 from kubefault.scenario.model import Scenario
 from kubefault.scenario.parts import Part, parts_of
 from kubefault.scenario.requirements import NodeSetup
@@ -76,6 +76,7 @@ class _Search:
                 yield from self._of_node(value.name, part, is_fatal=False)
             elif isinstance(value, Selection) and value.kind == "pod":
                 yield from self._of_pod(part, model, earlier)
+                yield from _of_a_workloads_pods(part, model, earlier)
 
     def _of_node(self, name: str, part: Part, *, is_fatal: bool) -> Iterator[Slip]:
         if (found := re.fullmatch(r"node(\d+)", name)) and int(found[1]) > self._nodes:
@@ -110,6 +111,24 @@ class _Search:
         nearest = get_close_matches(word or wanted.selector or "", names if word else labels, n=1)
         hint = f"; did you mean {nearest[0]!r}?" if nearest else ""
         return f"no step creates {'' if word else 'a '}{wanted}{hint}"
+
+
+def _of_a_workloads_pods(part: Part, model: Model, earlier: Sequence[BaseStep]) -> Iterator[Slip]:
+    wanted: Selection = part.value
+    # Any other step may have scaled it, or made such a pod.
+    is_as_applied = all(isinstance(s, ApplyStep | PodStep | WaitStep | CheckStep) for s in earlier)
+    if not is_as_applied or any(map(wanted.covers, pods_of(earlier))):
+        return
+    if not (covered := [each for each in workloads_of(earlier) if wanted.covers(each.pod)]):
+        return
+    kind, metadata, replicas = covered[-1].kind, covered[-1].pod["metadata"], covered[-1].replicas
+    if wanted.name:
+        labels = ",".join(f"{key}={value}" for key, value in metadata["labels"].items())
+        why = f"{wanted.name} is a {kind}, not a pod; name its pods as `{{selector: '{labels}'}}`"
+        yield Slip(part.location, why, is_fatal=False)
+    elif replicas > 1 and isinstance(model, FaultStep):
+        why = f"a fault takes one pod, and the {kind} {metadata['name']} has {replicas}"
+        yield Slip(part.location, f"{why}; give one a label of its own first", is_fatal=False)
 
 
 def _needs_its_node(model: Model, part: Part) -> bool:
