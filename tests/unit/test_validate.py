@@ -97,7 +97,7 @@ KILL_A_WORKER = KILL.replace("wbe", "{selector: app=work}")
     ],
 )
 def test_a_workload_that_is_taken_for_a_pod(validate, step, message):
-    write(WORKERS, step)
+    write(WORKERS, "{fault: restart-service, unit: runtime}", step)
     assert message in validate("case.yaml")[1]
 
 

@@ -115,9 +115,8 @@ class _Search:
 
 def _of_a_workloads_pods(part: Part, model: Model, earlier: Sequence[BaseStep]) -> Iterator[Slip]:
     wanted: Selection = part.value
-    # Any other step may have scaled it, or made such a pod.
-    is_as_applied = all(isinstance(s, ApplyStep | PodStep | WaitStep | CheckStep) for s in earlier)
-    if not is_as_applied or any(map(wanted.covers, pods_of(earlier))):
+    may_be_scaled = any(may_make_other_pods(s) for s in earlier if not isinstance(s, ApplyStep))
+    if may_be_scaled or any(map(wanted.covers, pods_of(earlier))):
         return
     if not (covered := [each for each in workloads_of(earlier) if wanted.covers(each.pod)]):
         return
