@@ -51,7 +51,7 @@ def test_a_client_ends_with_its_sandbox_and_blames_no_server(lab, node):
     lab.pod("web", run="mkdir -p /data; " + SERVER)
     lab.pod("client")
     lab.traffic("page", http="http://web/", from_="client", rate=10)
-    lab.shell("pkill -KILL --newest --exact pause")
+    lab.shell("pkill -KILL --newest --full '^sleep 2147483647'")  # a sandbox
     lab.wait({"event": "SandboxChanged"})
     lab.wait({"shell": "! pgrep -x lab-traffic"})
     requests = node.read("/run/kubefault-traffic/page.log").splitlines()

@@ -15,7 +15,7 @@ steps:
   - shell: sleep 30; date +%s >/run/set-up
   - fault: kill-process
     process: runtime
-    when: {enters: _RuntimeService_RunPodSandbox_Handler}
+    when: {enters: v1._RuntimeService_RunPodSandbox_Handler}
   - pod: {name: web, wait: false}
   - wait: {struck: kill-process}
   - {check: set-up, eventually: {shell: cat /run/set-up}, within: 10s}
