@@ -81,7 +81,7 @@ def probed(monkeypatch):
     """The functions of each trace that the command asks for."""
     asked = []
 
-    def trace(tracer, job, functions):
+    def trace(tracer, job, functions, is_second=False):
         asked.append(functions)
         return [FIRST, SECOND][len(asked) - 1]
 

@@ -78,7 +78,8 @@ def sweep(options: Namespace) -> None:
     if not (leading := leading_functions(first, options.match)):
         which = "function that matches" if options.match else "function"
         raise KubefaultError(f"no {which} of the {options.process} did anything lasting")
-    second = tracer.trace(Job(replace(identity, variant="second-trace"), plan), EFFECTS + leading)
+    again = Job(replace(identity, variant="second-trace"), plan)
+    second = tracer.trace(again, EFFECTS + leading, is_second=True)
     if not (found := moments_in(first, second)):
         raise KubefaultError("no moment came in both of two runs")
     moments = at_most(options.most, found)

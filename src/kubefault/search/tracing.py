@@ -17,6 +17,8 @@ from kubefault.search.recorded_run import RecordedRun
 
 # Longer than the kubelet's and the runtime's usual periods, of up to 10 s.
 _IDLE_SECONDS = 15
+# Both traces start from one snapshot, so a job of once a minute would fall into the steps of both.
+_HALF_A_MINUTE = 30
 
 
 @dataclass(frozen=True)
@@ -28,13 +30,16 @@ class Tracer:
     node: str
     start: int
 
-    def trace(self, job: Job, functions: Sequence[str]) -> Trace:
+    def trace(self, job: Job, functions: Sequence[str], *, is_second: bool = False) -> Trace:
         traces = []
 
         def play(take: Take) -> None:
             steps = job.plan.steps
             Replay(steps[: self.start])(take)
             node = take.trial.cluster.node(self.node)
+            if is_second:
+                with stage("letting the node's timers get out of step with the first run"):
+                    time.sleep(_HALF_A_MINUTE)
             with stage(f"putting probes in {len(functions)} functions of the {self.process}"):
                 self._ask(node, "start", FUNCTIONS=" ".join(functions), TRACE=TRACE_PROGRAM)
             with stage("seeing what it does by itself"):
