@@ -21,3 +21,20 @@ def copies_in(processes: list[Process]) -> list[Process]:
         if process.container_name:
             by_pod[process.pod_uid][process.container_name].append(process)
     return [p for containers in by_pod.values() for p in max(containers.values(), key=len)]
+
+
+def changes_in_words(lost: list[Process], gained: list[Process]) -> str:
+    """As in `lost its sandbox, and got a new container main`."""
+    old, new = (dict.fromkeys(map(_role_of, each)) for each in (lost, gained))
+    changes = {
+        "lost its": [role for role in old if role not in new],
+        "got a new": [role for role in new if role in old],
+        "gained another": [role for role in new if role not in old],
+    }
+    return ", and ".join(
+        f"{verb} {' and '.join(roles)}" for verb, roles in changes.items() if roles
+    )
+
+
+def _role_of(leader: Process) -> str:
+    return f"container {leader.container_name}" if leader.container_name else "sandbox"

@@ -6,7 +6,7 @@ from itertools import groupby, pairwise
 
 from kubefault.judge.answers import answer_of
 from kubefault.judge.conditions import Copies, Leftovers, SameContainers, ShellCondition
-from kubefault.judge.containers import copies_in, leaders
+from kubefault.judge.containers import changes_in_words, copies_in, leaders
 from kubefault.judge.following import Follower, Named, Question
 from kubefault.judge.history import CensusTaken, Leftover, Process, ProcessesSeen, ShellSeen
 from kubefault.judge.leftovers import Settling, describe, short_name
@@ -155,8 +155,16 @@ class SameContainersFollower(ProcessFollower):
             evidence = f"{self._pods} kept its processes ({_pids(now)})"
             return True, evidence, (Manner("same_containers", "kept", "pod"),)
         state: State = "gone" if new < old else "added" if new > old else "replaced"
-        evidence = f"{self._pods} had {_pids(before)}, then {_pids(now)}"
+        lost = [p for p in before if (p.pid, p.started) not in new]
+        gained = [p for p in now if (p.pid, p.started) not in old]
+        changes = f"{self._owner_of(lost + gained)} {changes_in_words(lost, gained)}"
+        evidence = f"{changes} (had {_pids(before)}, then {_pids(now)})"
         return False, evidence, (Manner("same_containers", state, "pod"),)
+
+    def _owner_of(self, processes: list[Process]) -> str:
+        uids = {process.pod_uid for process in processes}
+        names = {p["metadata"]["name"] for p in self._named.objects() if uid_on_node(p) in uids}
+        return f"pod/{names.pop()}" if len(names) == 1 else str(self._pods)
 
 
 class LeftoversFollower(SampleFollower):
