@@ -45,6 +45,8 @@ def typed(*steps):
     ("step", "command"),
     [
         ({"fault": "restart-service", "unit": "runtime"}, f"systemctl restart {RUNTIME}"),
+        ({"wait": {"ready": "deployment/web"}}, "kubectl rollout status deployment web"),
+        ({"wait": {"ready": {"selector": "a=b"}}}, "kubectl wait --for=condition=Ready pod -l a=b"),
         ({"fault": "stop-service", "unit": "x", "kill_mode": "mixed"}, "KillMode=mixed >/etc/"),
         ({"fault": "configure-service", "unit": "x", "settings": {"Nice": "1 2"}}, "'Nice=1 2'"),
         ({"fault": "snap-refresh", "channel": "1.33"}, "microk8s --channel=1.33"),

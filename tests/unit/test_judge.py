@@ -31,7 +31,10 @@ def assert_judged(judgement, verdict, outcome, words):
     ("name", "evidence"),
     [
         ("duplicates", "one-writer: 2 copies of pod/writer"),
-        ("cpuset", "undisturbed: pod/web had pids 1728, 1777, then pid 1728"),
+        (
+            "cpuset",
+            "undisturbed: pod/web had pids 1728, 1777, then pid 1728",
+        ),
         ("kill-loop", "cleaned-up: pod/web is still Terminating"),
     ],
 )

@@ -175,6 +175,12 @@ def test_a_rate_leaves_out_what_could_not_tell_and_what_was_tried_again(repeats)
     assert tally.rate == "reproduced 2 of 3, control 0 of 2, 1 inconclusive"
 
 
+def test_a_single_tests_rate_counts_its_confirmations_alone(repeats):
+    counts = {"c": {"violated": 2, "trials": 2, "controls": 2}}
+    [tally] = tallies(repeats(KNOWN | {"counts": counts})).values()
+    assert tally.rate == "c was violated in 2 of 2 with the fault, 0 of 2 without"
+
+
 def test_a_lab_error_is_not_taken_for_a_finding(repeats):
     endings = [KNOWN, FIXED, NEW, UNSURE, UNSURE | {"lab_error": True}]
     assert [category_of(test.result) for test in repeats(*endings)] == [

@@ -47,7 +47,8 @@ class Tally:
         rate = ", ".join([*parts, *[f"{unsure} inconclusive"] * bool(unsure)])
         totals = total_counts([test.result for test in self.tests]).items()
         more = [f"{name} was {each}" for name, each in totals if each.trials > len(self.tests)]
-        return "; ".join([rate, *more])
+        # A single test's "1 of 1" would only seem to contradict the count with its confirmations.
+        return "; ".join(more if more and len(self.tests) == 1 else [rate, *more])
 
 
 @dataclass(frozen=True)

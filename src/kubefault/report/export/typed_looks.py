@@ -26,6 +26,17 @@ def looks_at(condition: BaseCondition, layout: Layout, clients: Mapping[str, str
     return "\n".join(dict.fromkeys(lines))
 
 
+def wait_for(condition: BaseCondition) -> str:
+    """One that returns when it is true, where kubectl has one."""
+    if not isinstance(condition, conditions.Ready):
+        return ""
+    if condition.ready.kind in ("daemonset", "deployment", "statefulset"):
+        return command("kubectl", "rollout", "status", *kubectl_words(condition.ready))
+    if condition.ready.kind in ("node", "pod"):
+        return command("kubectl", "wait", "--for=condition=Ready", *kubectl_words(condition.ready))
+    return ""
+
+
 def _in_the_api(leaf: BaseCondition) -> str:
     match leaf:
         case conditions.ObjectIs(field=str(field)):

@@ -13,7 +13,7 @@ from kubefault.report.export.bash import command, here_document
 from kubefault.report.export.names import FIRST_NODE
 from kubefault.report.export.stock import StockLab
 from kubefault.report.export.typed_faults import typed_fault, writing
-from kubefault.report.export.typed_looks import looks_at
+from kubefault.report.export.typed_looks import looks_at, wait_for
 from kubefault.report.steps import RanStep
 from kubefault.run.actions import manifests_of
 from kubefault.scenario.implicit_steps import AssertStep, CommandStep, IdleStep
@@ -94,7 +94,9 @@ class TypedSteps:
             case UndoStep():
                 return self._undo(ran, step)
             case WaitStep():
-                return TypedStep(f"wait until {step.wait}", self._looks(step))
+                return TypedStep(
+                    f"wait until {step.wait}", wait_for(step.wait) or self._looks(step)
+                )
             case CheckStep():
                 words = f"{expectation(step)}. {_VERDICTS.get(ran.state, 'This was cut short')}"
                 return TypedStep(f"check that {words}", self._looks(step))
