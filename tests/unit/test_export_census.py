@@ -92,6 +92,7 @@ NODES = {
     "a veth with no namespace": (OUTPUT + VETH.format("veth1", "master cni0"), HEALTHY, "veth"),
     "Calico's veth": (OUTPUT + VETH.format("cali1", "link-netns cni-gone"), HEALTHY, "veth"),
     "another's veth": (OUTPUT + VETH.format("someones0", "link-netns theirs"), HEALTHY, ""),
+    "Docker's veth": (OUTPUT + VETH.format("veth1", "master docker0 link-netnsid 0"), HEALTHY, ""),
     "another's namespace": (OUTPUT + "netns\ttheirs\n", HEALTHY, ""),
     "a namespace with no pod's process": (OUTPUT + "netns\tcni-1 77777\n", HEALTHY, "netns"),
     "an address of no sandbox": (OUTPUT + f"lease\t10.244.0.9 {'a' * 64}\n", HEALTHY, "lease"),

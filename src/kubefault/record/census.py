@@ -43,6 +43,8 @@ _MAPPED_DEVICE = re.compile(
 )
 _PUBLISHED_DEVICE = re.compile(r"/volumeDevices/publish/([^/]+)/")
 _STAGED = re.compile(r"/([^/]+)/globalmount$|/volumeDevices/staging/([^/]+)")
+# Other container engines may share the node.
+_ON_A_PODS_BRIDGE = re.compile(r"master (?!docker0|br-[0-9a-f]{12}|lx[cd]br|podman|virbr)")
 
 Installed = set[Leftover]
 _Found = Iterator[tuple[LeftoverKind, str, str]]
@@ -162,7 +164,7 @@ class _Census:
         for row in self._rows["veth"]:
             peer = re.search(r"link-netns (\S+)", row)
             name = re.split(r"[:@]", row)[1].strip()
-            is_a_pods = "master" in row or name.startswith("cali")
+            is_a_pods = _ON_A_PODS_BRIDGE.search(row) or name.startswith("cali")
             if is_a_pods and (netns := peer[1] if peer else "") not in in_use:
                 yield "veth", name, abandoned.get(netns, "")
         calico = [

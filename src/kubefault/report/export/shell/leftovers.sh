@@ -87,6 +87,7 @@ abandoned_networks() {
     done
     while read -r _ name row; do
         [[ $row == *master* || $name == cali* ]] || continue
+        [[ ! $row =~ master\ (docker0|br-[0-9a-f]{12}|lx[cd]br|podman|virbr) ]] || continue
         netns=none
         [[ ! $row =~ link-netns\ ([^ ]+) ]] || netns=${BASH_REMATCH[1]}
         [[ -n ${in_use[$netns]:-} ]] || echo "veth ${name%%[:@]*}${owner_of_netns[$netns]:-} on $TARGET"
