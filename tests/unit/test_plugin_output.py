@@ -56,7 +56,8 @@ def test_each_name_in_the_summary_selects_its_test(project, add_scenario, collec
     assert chosen == [[name] for name in collected(*NO_LAB)]
 
 
-@pytest.mark.parametrize(("workers", "ending"), [("0", "INT"), ("1", "INT"), ("0", "TERM")])
+@pytest.mark.parametrize("workers", ["0", "1"])
+@pytest.mark.parametrize("ending", ["INT", "TERM"])
 def test_an_interrupted_test_is_on_record(project, results, workers, ending):
     project.makeconftest(ON_A_FAKE_LAB)
     project.makepyfile(f"""
@@ -70,6 +71,10 @@ def test_an_interrupted_test_is_on_record(project, results, workers, ending):
         def test_second(lab):
             lab.shell("touch so-far")
             signal.signal(signal.SIGINT, signal.default_int_handler)
+            if {(workers, ending) == ("1", "TERM")}:  # `timeout` signals the whole group
+                while not os.path.exists("reports/latest/index.html"):
+                    time.sleep(0.05)
+                os.kill(os.getppid(), signal.SIGTERM)
             os.kill(os.getpid(), signal.SIG{ending})
             time.sleep(30)
         """)

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import pytest
 
 from kubefault.errors import InvalidInput
+from kubefault.host.signals import sigterm_as_ctrl_c
 from kubefault.plugin.interruptions import collect_results
 from kubefault.plugin.options import reports_folder
 from kubefault.plugin.resuming import (
@@ -59,6 +60,8 @@ class Reporter:
         self._results: list[AttemptResult] = []  # both, with repeats judged together
         self._report: RunningReport | None = None
         self._failed_otherwise = False  # something that is no lab test's verdict
+        self._until_the_end = ExitStack()
+        config.add_cleanup(self._until_the_end.close)
         if handed := self._worker.get("kubefault_run"):
             reports, run_id, self._done = handed
             self.folder = RunFolder(Path(reports), run_id)
@@ -122,6 +125,8 @@ class Reporter:
         return bool(before == test.fingerprint)
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        if hasattr(report, RESULTS):  # xdist's controller learns only now that there are lab tests
+            self._until_the_end.enter_context(sigterm_as_ctrl_c())
         if results := getattr(report, RESULTS, None):
             self._add(results)
         else:
