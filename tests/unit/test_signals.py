@@ -58,7 +58,7 @@ def test_every_stored_check_is_judged_as_it_was_on_the_day(name):
         ("always: {copies: writer, at_most: 1}", "violated", "(pids 1773, 3237)"),
         ("always: {copies: writer, at_least: 1}", "held", "2 copies"),
         ("always: {same_containers: writer}", "violated", "then pids 1708, 1773, 3130"),
-        ("always: {same_containers: writer}", "violated", "pod/writer gained another sandbox (had"),
+        ("always: {same_containers: writer}", "violated", "pod/writer gained a sandbox (had"),
         ("never: {gone: writer}", "held", "is still there"),
         ("always: {object: latecomer}", "violated", "there is no pod/latecomer"),
         ("eventually: {object: {selector: app}, count: 3}", "held", "3 of 3"),

@@ -25,15 +25,14 @@ def copies_in(processes: list[Process]) -> list[Process]:
 
 def changes_in_words(lost: list[Process], gained: list[Process]) -> str:
     """As in `lost its sandbox, and got a new container main`."""
-    old, new = (dict.fromkeys(map(_role_of, each)) for each in (lost, gained))
+    old, new = ([(p.pod_uid, _role_of(p)) for p in each] for each in (lost, gained))
     changes = {
-        "lost its": [role for role in old if role not in new],
-        "got a new": [role for role in new if role in old],
-        "gained another": [role for role in new if role not in old],
+        "lost its": [role for pod, role in old if (pod, role) not in new],
+        "got a new": [role for pod, role in new if (pod, role) in old],
+        "gained a": [role for pod, role in new if (pod, role) not in old],
     }
-    return ", and ".join(
-        f"{verb} {' and '.join(roles)}" for verb, roles in changes.items() if roles
-    )
+    said = {verb: " and ".join(dict.fromkeys(roles)) for verb, roles in changes.items() if roles}
+    return ", and ".join(f"{verb} {roles}" for verb, roles in said.items())
 
 
 def _role_of(leader: Process) -> str:
