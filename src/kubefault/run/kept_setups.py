@@ -34,8 +34,8 @@ from kubefault.run.take import Take, checkpoint_of
 from kubefault.scenario.steps import CheckStep, WaitStep
 
 MOST_KEPT = 3
-# Saving takes up to about this long.
-_WORTH_KEEPING_SECONDS = 20
+# Saving takes about half of this, so one more run repays it.
+_WORTH_KEEPING_SECONDS = 15
 # A restore steps the node's clock by the snapshot's age, and a token lasts an hour by default.
 _LIFETIME_SECONDS = 30 * 60
 # What may fall due within that time.
