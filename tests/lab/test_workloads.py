@@ -1,8 +1,9 @@
-"""A sweep's workloads and its shared steps, on a real node."""
+"""The searches' workloads, moments and shared steps, on a real node."""
 
 import pytest
 
 from kubefault.judge.history import History, ShellSeen
+from kubefault.search.plans import Move, Plan, Repertoire
 from kubefault.search.sweep import bundled_workloads
 
 pytestmark = pytest.mark.lab
@@ -37,3 +38,13 @@ def test_a_slow_start_is_shared_and_its_snapshot_then_deleted(project, run_proje
     first, second, third = (History.load(file).of(ShellSeen)[-1].output for file in files)
     assert first < second == third  # the first one times the steps
     assert list(real_cache.glob("steps-*")) == []
+
+
+def test_each_of_explores_moments_is_reached(project, run_project):
+    repertoire = Repertoire.for_distro("kubeadm")
+    restart = repertoire.moves.index(Move(fault={"fault": "restart-service", "unit": "kubelet"}))
+    first_workload, *_ = repertoire.workloads
+    plan = Plan((first_workload,), tuple((restart, moment) for moment in repertoire.moments))
+    project.makefile(".yaml", explored=repertoire.draft(plan, {"distro": "kubeadm"}).text)
+    _, [result] = run_project("--lab-confirm=0")
+    assert [fault["landed"] for fault in result["faults"]] == [True] * len(repertoire.moments)
