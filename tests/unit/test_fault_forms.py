@@ -36,8 +36,8 @@ def test_only_a_paths_role_is_replaced():
     [
         ("fault: remove-file, file: etc/hosts", "is not an absolute path"),
         ("fault: remove-file, file: $HOME/x", "starts with $KUBELET_ROOT"),
-        ("fault: kill-process, process: shim", "`pod` goes with"),
-        ("fault: kill-process, process: kubelet, pod: web", "`pod` goes with"),
+        ("fault: kill-process, process: shim", "say whose shim it is"),
+        ("fault: kill-process, process: kubelet, pod: web", "`pod` goes only with"),
         ("fault: fail-syscall, process: runtime, syscall: 'a:b'", "is not a system call's name"),
         ("fault: step-clock, by: 5s", "`by`"),
         ("fault: add-kernel-args, args: a b", "is not one kernel argument"),
