@@ -81,7 +81,9 @@ WORKERS = (
     "apply: {apiVersion: apps/v1, kind: Deployment, metadata: {name: worker}, "
     "spec: {replicas: 2, template: {metadata: {labels: {app: work}}}}}"
 )
+NUMBERED_WORKERS = WORKERS.replace("Deployment", "StatefulSet")
 KILL_A_WORKER = KILL.replace("wbe", "{selector: app=work}")
+ALL_BUT_THE_FIRST = "'app=work,apps.kubernetes.io/pod-index!=0'"
 
 
 @pytest.mark.parametrize(
@@ -101,10 +103,16 @@ def test_a_workload_that_is_taken_for_a_pod(validate, step, message):
     assert message in validate("case.yaml")[1]
 
 
+def test_a_stateful_sets_pod_can_be_named(validate):
+    write(NUMBERED_WORKERS, KILL_A_WORKER)
+    assert "the StatefulSet worker has 2; name one, such as worker-0" in validate("case.yaml")[1]
+
+
 @pytest.mark.parametrize(
     "steps",
     [
         ["wait: {ready: {selector: app=work}}"],
+        [NUMBERED_WORKERS, KILL_A_WORKER.replace("app=work", ALL_BUT_THE_FIRST)],
         ["kubectl: scale deployment worker --replicas 1", KILL_A_WORKER],
         [WORKERS.replace("replicas: 2", "replicas: 1"), KILL_A_WORKER],
         ["pod: {name: worker}", "wait: {ready: worker}"],

@@ -62,6 +62,11 @@ class Selection(Model):
         namespace = f" in {self.namespace}" * (self.namespace != "default")
         return f"{self}{namespace}" + f" ({self.count} of them)" * (self.count is not None)
 
+    @property
+    def label_keys(self) -> set[str]:
+        parts = self.selector.split(",") if self.selector else []
+        return {found[2] for found in map(_REQUIREMENT.fullmatch, parts) if found}
+
     def covers(self, item: Mapping[str, Any]) -> bool:
         metadata = item["metadata"]
         if metadata.get("namespace", self.namespace) != self.namespace:

@@ -121,13 +121,17 @@ def _of_a_workloads_pods(part: Part, model: Model, earlier: Sequence[BaseStep]) 
     if not (covered := [each for each in workloads_of(earlier) if wanted.covers(each.pod)]):
         return
     kind, metadata, replicas = covered[-1].kind, covered[-1].pod["metadata"], covered[-1].replicas
+    # A controller adds labels of its own, by which a selector can tell its pods apart.
+    takes_them_all = wanted.label_keys <= metadata["labels"].keys()
     if wanted.name:
         labels = ",".join(f"{key}={value}" for key, value in metadata["labels"].items())
         why = f"{wanted.name} is a {kind}, not a pod; name its pods as `{{selector: '{labels}'}}`"
         yield Slip(part.location, why, is_fatal=False)
-    elif replicas > 1 and isinstance(model, FaultStep):
+    elif replicas > 1 and isinstance(model, FaultStep) and takes_them_all:
         why = f"a fault takes one pod, and the {kind} {metadata['name']} has {replicas}"
-        yield Slip(part.location, f"{why}; give one a label of its own first", is_fatal=False)
+        by_name = f"name one, such as {metadata['name']}-0"
+        advice = by_name if kind == "StatefulSet" else "give one a label of its own first"
+        yield Slip(part.location, f"{why}; {advice}", is_fatal=False)
 
 
 def _needs_its_node(model: Model, part: Part) -> bool:
