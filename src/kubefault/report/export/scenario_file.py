@@ -114,7 +114,7 @@ def _writable(node: syntax.Node) -> yaml.Node:
         return yaml.SequenceNode(Resolver.DEFAULT_SEQUENCE_TAG, list(map(_writable, node.value)))
     if node.tag:
         return yaml.ScalarNode(node.tag, node.value, style="|" if "\n" in node.value else '"')
-    tag = Resolver().resolve(yaml.ScalarNode, node.value, (True, False))  # type: ignore[no-untyped-call]
+    tag = Resolver().resolve(yaml.ScalarNode, node.value, (True, False))  # type: ignore[no-untyped-call, unused-ignore]
     return yaml.ScalarNode(tag, node.value)
 
 
