@@ -16,6 +16,30 @@ CLAIM = {
     "metadata": {"name": "data"},
     "spec": {"accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": "64Mi"}}},
 }
+LOST_UNSTAGE = """
+kubefault: 1
+summary: A block volume is unstaged, even if the kubelet dies just before it does that.
+lab: {distro: kubeadm, addons: storage}
+steps:
+  - apply:
+      apiVersion: v1
+      kind: PersistentVolumeClaim
+      metadata: {name: disk}
+      spec:
+        accessModes: [ReadWriteOnce]
+        volumeMode: Block
+        resources: {requests: {storage: 64Mi}}
+  - pod:
+      name: db
+      container: {volumeDevices: [{name: disk, devicePath: /dev/disk0}]}
+      spec: {volumes: [{name: disk, persistentVolumeClaim: {claimName: disk}}]}
+  - {check: in-use, eventually: {leftovers: none}, within: 10s}
+  - {fault: kill-process, process: kubelet, when: {enters: "(*csiBlockMapper).TearDownDevice"}}
+  - {fault: delete-pod, pod: db, setup: true}
+  - wait: {struck: kill-process}
+  - wait: {gone: db}
+  - {check: unstaged, eventually: {leftovers: none}, within: 40s}
+"""
 SERVER = "echo ok >/data/index.html; exec httpd -f -h /data"
 
 
@@ -77,6 +101,15 @@ def test_a_volumes_device_stalls_and_fails(lab):
 
     lab.kubectl("delete pod/db pvc/data --wait=false")
     assert lab.check("gone", eventually={"all": [db.gone(), {"leftovers": "none"}]}, seconds=60)
+
+
+@pytest.mark.lab
+def test_a_block_volume_that_stays_staged_is_left_over(project, run_project):
+    project.makefile(".yaml", block=LOST_UNSTAGE)
+    _, [result] = run_project("--lab-confirm=0")
+    assert (result["verdict"], result["control"]) == ("violated", "held")
+    assert result["checks"] == {"in-use": "held", "unstaged": "violated"}
+    assert "/volumeDevices/staging/pvc-" in result["reason"]
 
 
 @pytest.mark.lab(distro=["kubeadm", "labsnap"], addons="registry")

@@ -127,19 +127,21 @@ class _Census:
                 yield "mount", point, self._pod_of.get(container[0], "")
 
     def of_volumes(self) -> _Found:
-        """A CSI volume is mounted once for the node, while a pod there has it or awaits it."""
+        """A CSI volume is staged once for the node, while a pod there has it or awaits it."""
         mounts = [row.split(" ", 1) for row in self._rows["volume"]]
         published = {device for device, point in mounts if "~csi/" in point}
-        staged = [
-            (point, found[1] or found[2])
+        staged: list[tuple[LeftoverKind, str, str]] = [
+            ("mount", point, found[1] or found[2])
             for device, point in mounts
             if device not in published and (found := _STAGED.search(point))
         ]
+        # Staging a block volume may mount nothing, but the kubelet keeps a folder for it.
+        staged += [("directory", path, path.rsplit("/", 1)[-1]) for path in self._rows["staging"]]
         if not staged:
             return
         mapped = {found[1] for _, point in mounts if (found := _PUBLISHED_DEVICE.search(point))}
         in_use = mapped.union(self._claimed_volumes())
-        yield from (("mount", point, "") for point, volume in staged if volume not in in_use)
+        yield from ((kind, path, "") for kind, path, volume in staged if volume not in in_use)
 
     def _claimed_volumes(self) -> Iterator[str]:
         """As the kubelet's paths have them: by name, or since 1.24 by the hash of their handle."""

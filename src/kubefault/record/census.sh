@@ -39,6 +39,9 @@ done
 for directory in "$KUBELET_ROOT"/pods/*; do
     printf 'directory\t%s\n' "$directory"
 done
+for directory in "$KUBELET_ROOT"/plugins/kubernetes.io/csi/volumeDevices/staging/*; do
+    printf 'staging\t%s\n' "$directory"
+done
 for lease in /var/lib/cni/networks/*/[0-9]*; do
     read -r sandbox <"$lease"
     printf 'lease\t%s %s\n' "${lease##*/}" "$sandbox"

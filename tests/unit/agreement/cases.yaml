@@ -13,6 +13,7 @@
 #   files: {PATH: text}, mounts: [PATH]   in a path, @web is that pod's folder; null removes a file.
 #                     At the end of a path, @web is its UID
 #   units: {NAME: state}, metrics: {SOURCE: text}
+#   staged: [pvc-1]   block volumes that have a staging folder
 #   left_by: [old]    pods whose directory is still there
 #   sent: .x          each second's requests of the client `shop` from now on: answered, and failed
 #   trap: set         the trap `kill` is set, or has struck
@@ -252,6 +253,9 @@ staged for a pod that is being deleted: {eventually: *clean, before: *claimed, a
 staged on another node than the pod's: {nodes: 2, eventually: *clean, before: *claimed, after: [{node2: {mounts: [*staged]}}], answer: violated}
 a staged block volume that a pod awaits: {eventually: *clean, before: *claimed, after: &block [{mounts: [&staged-block /var/lib/kubelet/plugins/kubernetes.io/csi/volumeDevices/staging/pvc-1/device]}], answer: held}
 one that no pod claims: {eventually: *clean, before: *web, after: *block, answer: violated}
+one that is staged with no mount: {eventually: *clean, before: *web, after: &unmounted [{staged: [pvc-1]}], answer: violated}
+the same, for a pod that awaits it: {eventually: *clean, before: *claimed, after: *unmounted, answer: held}
+the same, and published: {eventually: *clean, before: *web, after: [{staged: [pvc-1], mounts: [/var/lib/kubelet/plugins/kubernetes.io/csi/volumeDevices/publish/pvc-1/@web]}], answer: held}
 a block volume that is mapped for a pod:
   eventually: *clean
   before: *web

@@ -33,6 +33,7 @@ def store_node_files(folder, so_far):
     files = {f"root{_spelt_out(path)}": text for path, text in now.files.items()}
     points = ["/", *mount_points(now)]
     files["mountinfo"] = "".join(f"9 1 0:9 /data {p} rw shared:1 - tmpfs x rw\n" for p in points)
+    files["staging"] = "".join(f"{path}\n" for path in staging_folders(now))
     files |= {f"units/{unit}.service": state for unit, state in now.units.items() if state}
     files |= {f"metrics/{source}": text for source, text in now.metrics.items()}
     files["kubeconfig"] = "users:\n- user: {token: 'made-up'}\n"
@@ -58,6 +59,11 @@ def store_node_files(folder, so_far):
 
 def mount_points(moment):
     return [_spelt_out(point).replace(" ", r"\040") for point in moment.mounts]
+
+
+def staging_folders(moment):
+    staging = "/var/lib/kubelet/plugins/kubernetes.io/csi/volumeDevices/staging"
+    return [f"{staging}/{volume}" for volume in moment.staged]
 
 
 def _spelt_out(path):

@@ -7,7 +7,13 @@ from functools import cache
 from pathlib import Path
 from types import SimpleNamespace
 
-from agreement.node_files import CONTAINER, mount_points, redirected, store_node_files
+from agreement.node_files import (
+    CONTAINER,
+    mount_points,
+    redirected,
+    staging_folders,
+    store_node_files,
+)
 from agreement.world import KINDS, moments_of, nodes_of, requests_of, uid_of
 from kubefault.judge import history as h
 from kubefault.judge.claims import denial
@@ -128,6 +134,7 @@ def _census(at, of_nodes, history):
     found = [h.Leftover(kind="directory", node=node, what=uid) for node, uid in left]
     for node, moment in of_nodes.items():
         rows = "".join(f"mount\t{p}\nvolume\t0:9 {p}\n" for p in mount_points(moment))
+        rows += "".join(f"staging\t{path}\n" for path in staging_folders(moment))
         found += find_leftovers(node, rows, history) if rows else []
         of_processes = find_leftovers(node, moment.processes, history)
         found += [leftover for leftover in of_processes if leftover.kind == "duplicate"]

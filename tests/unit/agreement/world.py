@@ -32,6 +32,7 @@ class Moment:
     started: list[str]
     printed: dict[str, list[str]]
     mounts: list[str]
+    staged: list[str]
     files: dict[str, str | None]
     units: dict[str, str | None]
     metrics: dict[str, str]
@@ -49,7 +50,7 @@ def moments_of(case, node="node1"):
     if node != "node1":
         stated = [given.get(node, {}) for given in stated]
     standing, objects, versions, untold, moments = {}, {}, count(1), [], []
-    kept = {"mounts": [], "files": {}, "units": {"kubelet": "active"}, "metrics": {}}
+    kept = {"mounts": [], "staged": [], "files": {}, "units": {"kubelet": "active"}, "metrics": {}}
     for given in [*stated, *[case.get("later", {})] * _QUIET_MOMENTS]:
         standing |= {key: given[key] for key in _STANDING if key in given}
         for changed in (given.get("briefly", {}), {k: v for k, v in given.items() if "/" in k}):

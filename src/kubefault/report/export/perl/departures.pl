@@ -32,7 +32,7 @@ sub drop_claimed_volumes {
             $is_claimed{node_of($pod) . " $_"} = 1 for $name, $hash;
         }
     }
-    my $staged = qr{\Amount \S*(?|/([^/]+)/globalmount|/volumeDevices/staging/([^/ ]+)\S*) on (\S+)$};
+    my $staged = qr{\A(?:mount|directory) \S*(?|/([^/]+)/globalmount|/volumeDevices/staging/([^/ ]+)\S*) on (\S+)$};
     write_to('>', $asked{file}, join '', grep { !(/$staged/ && $is_claimed{"$2 $1"}) } split /^/, read_file($asked{file}));
     return $TRUE;
 }

@@ -27,6 +27,7 @@ runtime_tasks() {
 census() {
     local uids tasks=$2 processes thing uid id tops=("${PODS_CGROUP%.slice}"{,.slice})
     local pod='pods?/?([0-9a-f]{8}[0-9a-f_-]{24,28})'
+    local staging=$KUBELET_ROOT/plugins/kubernetes.io/csi/volumeDevices/staging
     [[ $PODS_CGROUP != */pids/* ]] || tops=(/sys/fs/cgroup/*/kubepods{,.slice}) # v1
     uids=$(grep '^ ' <<<"$1")
     processes=$(ps -e -ww -o stat=,pid=,cgroup= --sort=start_time,pid |
@@ -54,14 +55,18 @@ census() {
     findmnt -rno MAJ:MIN,TARGET | awk -v node="$TARGET" '/~csi\// {used[$1]} /\/globalmount$/ {staged[$1] = $2}
         END {for (device in staged) if (!(device in used)) print "mount", staged[device], "on", node}'
     # A block volume is mapped outside its pod's folder, at a path that ends in the pod's UID.
-    findmnt -rno TARGET | awk -v node="$TARGET" -v uids="${uids//$'\n'/ }" '
-        { point = $0 }
+    # A driver need mount nothing to stage one, but the kubelet keeps a folder for it.
+    {
+        findmnt -rno TARGET | sed 's/^/mount /'
+        find "$staging" -mindepth 1 -maxdepth 1 2>/dev/null | sed 's/^/directory /'
+    } | awk -v node="$TARGET" -v uids="${uids//$'\n'/ }" '
+        { thing = $0 }
         !sub(/.*\/plugins\/.*\/volumeDevices\//, "") { next }
         { parts = split($0, part, "/"); uid = part[parts] }
-        part[1] == "staging" { staged[point] = part[2]; next }
+        part[1] == "staging" { staged[thing] = part[2]; next }
         part[1] == "publish" { published[part[2]] }
-        length(uid) == 36 && uid ~ /^[0-9a-f-]+$/ && !index(uids, uid) { print "mount", point, "on", node }
-        END { for (point in staged) if (!(staged[point] in published)) print "mount", point, "on", node }'
+        length(uid) == 36 && uid ~ /^[0-9a-f-]+$/ && !index(uids, uid) { print thing, "on", node }
+        END { for (thing in staged) if (!(staged[thing] in published)) print thing, "on", node }'
 }
 
 # abandoned_networks NETNS_FOLDER LEASES_FOLDER LEFT TASKS MORE_LEASES: what only leftovers use, or
